@@ -35,7 +35,7 @@ def truth_inputs(count: int) -> np.ndarray:
     """
     checks.count("count", count)
     checks.between("The number of inputs", count, 1, MOST_INPUTS)
-    return (np.arange(2**count)[:, None] >> np.arange(count)[::-1] & 1).astype(np.int8)
+    return (np.arange(2**count)[:, None] >> np.arange(count)[::-1] & 1).astype(np.int32)
 
 
 def evaluate(network: Params, x: ArrayLike) -> Array:

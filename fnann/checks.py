@@ -9,6 +9,8 @@ from jax.typing import ArrayLike
 
 from fnann.errors import InputError
 
+AT_ONCE = 2**17  # values. An array may fill much of the memory, so a check copies none whole.
+
 
 def is_traced(*trees: object) -> bool:
     """Whether any leaf is being traced by `jit`, `vmap` or `grad`."""
@@ -66,8 +68,10 @@ def _every(
     if isinstance(array, jax.core.Tracer):
         return
     values = np.asarray(array)
-    good = holds(values)
-    if not good.all():
-        index = np.unravel_index(good.argmin(), good.shape)
-        place = f"{name}[{', '.join(map(str, index))}]" if index else name
-        raise InputError(f"{name} {rule}, but {place} is {values[index]}. {remedy}")
+    flat = values.reshape(-1)
+    for start in range(0, flat.size, AT_ONCE):
+        good = holds(flat[start : start + AT_ONCE])
+        if not good.all():
+            index = np.unravel_index(start + good.argmin(), values.shape)
+            place = f"{name}[{', '.join(map(str, index))}]" if index else name
+            raise InputError(f"{name} {rule}, but {place} is {values[index]}. {remedy}")

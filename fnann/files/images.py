@@ -23,14 +23,14 @@ CLEARLY = 0.03  # the gain in agreeing pixels that shows paint
 class Images(NamedTuple):
     """Pictures on one grid."""
 
-    patterns: np.ndarray  # (K, rows * columns) int8
+    patterns: np.ndarray  # (K, rows * columns) of ±1
     shape: tuple[int, int]  # rows, columns
 
 
 class Cue(NamedTuple):
     """A picture to recall from."""
 
-    pattern: np.ndarray  # (rows * columns,) int8
+    pattern: np.ndarray  # (rows * columns,) of ±1
     painted: np.ndarray  # true where the picture is hidden
 
 
@@ -76,7 +76,7 @@ def _on_grid(grey: Image.Image, shape: tuple[int, int]) -> np.ndarray:
 
 
 def _pattern(grey: np.ndarray) -> np.ndarray:
-    return np.where(_is_dark(grey), 1, -1).astype(np.int8)
+    return np.where(_is_dark(grey), 1, -1).astype(np.int32)
 
 
 def _grid(images: list[Image.Image], longer: int) -> tuple[int, int]:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 from jax.typing import ArrayLike
 
 from fnann import checks
-from fnann.hopfield.exact import signed_sum
-from fnann.hopfield.inputs import as_patterns, as_states
+from fnann.hopfield.exact import for_each_row, product
+from fnann.hopfield.inputs import as_patterns, as_real_states
 
 LARGEST_MIXTURE = 7
 
@@ -45,7 +45,7 @@ def classify(patterns: ArrayLike, state: ArrayLike, above: float = 0.9) -> Attra
     """
     patterns = as_patterns(patterns)
     checks.between("above", above, 0, 1)
-    return _classify(patterns, as_states("state", state, patterns.shape[1]), above)
+    return _classify(patterns, as_real_states("state", state, patterns.shape[1]), above)
 
 
 @jax.jit
@@ -53,13 +53,12 @@ def _classify(patterns: Array, states: Array, above: float) -> Attractor:
     if states.ndim == 2:
         return jax.vmap(_classify, (None, 0, None))(patterns, states, above)
     count, size = patterns.shape
-    agreements = signed_sum(states, patterns.T)
+    agreements = for_each_row(lambda x: product(states, x), patterns)
     # If a pattern's negative is stored too, the one that the state equals comes first.
-    nearness = 2 * jnp.abs(agreements) + (agreements > 0)
-    ranked = lax.top_k(nearness.astype(jnp.float32), min(count, LARGEST_MIXTURE))[1]
-    signs = jnp.sign(agreements[ranked]).astype(jnp.int8)
+    ranked = jnp.lexsort((-agreements, -jnp.abs(agreements)))[:LARGEST_MIXTURE]
+    signs = jnp.sign(agreements[ranked]).astype(jnp.int32)
     votes = jnp.sign(jnp.cumsum(signs[:, None] * patterns[ranked], axis=0)[::2])
-    fit = signed_sum(states, votes.T)
+    fit = product(states, votes.T)
     fits = (fit > above * size) | (fit == size)
     parts = jnp.where(fits.any(), 2 * fits.argmax() + 1, 0)
     kind = jnp.select(
@@ -68,5 +67,5 @@ def _classify(patterns: Array, states: Array, above: float) -> Attractor:
         Kind.PATTERN.value,
     )
     signs = jnp.where(jnp.arange(len(ranked)) < parts, signs, 0)
-    everyone = jnp.zeros(count, jnp.int8).at[ranked].set(signs)
-    return Attractor(kind, everyone, ranked[0], agreements[ranked[0]].astype(float) / size)
+    everyone = jnp.zeros(count, jnp.int32).at[ranked].set(signs)
+    return Attractor(kind, everyone, ranked[0], agreements[ranked[0]] / size)

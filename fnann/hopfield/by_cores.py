@@ -33,8 +33,10 @@ def threads(cues: int, size: int) -> int:
     return min(wanted, device.workers()) if wanted > 1 else 1
 
 
-def recall(memory: Hebbian, cues: Array, update: str, schedule: Schedule) -> Recall:
-    """Recall (C, N) cues, at zero temperature."""
+def recall(
+    memory: Hebbian, cues: Array, update: str, schedule: Schedule, dtype: np.dtype
+) -> Recall:
+    """Recall (C, N) cues, at zero temperature. The states come back as `dtype`."""
     count, packed = threads(*cues.shape), _pack(memory)
     # Equal shares compile once. Spare places repeat a cue.
     shares = np.resize(cues, (count, -(-len(cues) // count), memory.size))
@@ -42,7 +44,8 @@ def recall(memory: Hebbian, cues: Array, update: str, schedule: Schedule) -> Rec
     runs, due, ends = zip(*_each(start, shares), strict=True)
     if any(due):
         ends = tuple(_each(partial(_finish, _matrix(packed, count), update, schedule), runs))
-    return jax.device_put(jax.tree.map(lambda *parts: np.concatenate(parts)[: len(cues)], *ends))
+    end = jax.tree.map(lambda *parts: np.concatenate(parts)[: len(cues)], *ends)
+    return jax.device_put(end._replace(state=end.state.astype(dtype)))
 
 
 def _each(function: Callable, jobs: Iterable) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The kernel for any memory: find the next unstable unit, flip it, and ask for the fields again."""
+"""The kernel for any memory and any state: set the next unstable unit, and ask for the fields."""
 
 import jax.numpy as jnp
 from jax import Array, lax
@@ -12,6 +12,10 @@ Carry = tuple[Array, Array, Array]  # state, field, and the turn of the next uni
 def kernel(memory: Memory) -> Kernel:
     turns = jnp.arange(memory.size)
 
+    def wanted(run: Run, field: Array) -> Array:
+        drive = field if run.threshold is None else field - run.threshold
+        return jnp.sign(drive).astype(run.state.dtype)
+
     def in_turn(run: Run, order: Array | None) -> tuple[Array, Array]:
         units = turns if order is None else order
 
@@ -20,15 +24,15 @@ def kernel(memory: Memory) -> Kernel:
             return state, field, jnp.where(due, turns, memory.size).min()
 
         def flip(carry: Carry) -> Carry:
-            state, _, turn = carry
-            state = state.at[units[turn]].multiply(-1)
+            state, field, turn = carry
+            state = jnp.where(turns == units[turn], wanted(run, field), state)
             return look_ahead(state, memory.field(state), turn + 1)
 
         start = look_ahead(run.state, run.field, 0)
         return lax.while_loop(lambda carry: carry[2] < memory.size, flip, start)[:2]
 
     def at_once(run: Run, flips: Array) -> tuple[Array, Array]:
-        state = jnp.where(flips, -run.state, run.state)
+        state = jnp.where(flips, wanted(run, run.field), run.state)
         return state, memory.field(state)
 
     return Kernel(in_turn, at_once, side_by_side)

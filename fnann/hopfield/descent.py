@@ -6,7 +6,7 @@ import numpy as np
 from jax.typing import ArrayLike
 
 from fnann.errors import InputError
-from fnann.hopfield.inputs import as_memory, as_states
+from fnann.hopfield.inputs import as_memory, as_states, widened
 from fnann.hopfield.measures import energy
 from fnann.hopfield.memories import Memory
 from fnann.hopfield.retrieval import recall
@@ -36,7 +36,7 @@ def descend(memory: Memory | ArrayLike, cue: ArrayLike, known: ArrayLike | None 
     ([0.0, 0.5, 1.0], [1.0, -1.0, -1.0])
     """
     memory = as_memory(memory)
-    start = state = np.asarray(as_states("cue", cue, memory.size))
+    start = state = np.asarray(widened(as_states("cue", cue, memory.size)))
     if start.ndim != 1:
         raise InputError(f"cue must be one state, of shape ({memory.size},), not {start.shape}.")
     cuts = np.unique(np.linspace(0, memory.size, POINTS_A_PASS + 1).round())

@@ -40,7 +40,7 @@ class Run(NamedTuple):
 
     state: Array
     field: Array
-    threshold: Array | None  # on the scale of the field; infinite for a clamped unit
+    threshold: Array | None  # on the scale of the field; not finite for a clamped unit
     slack: Array | None  # a field this near to the threshold is a tie
     before: Array | None  # the state one step ago, where a 2-cycle is possible
     unstable: Array  # how many units would flip
@@ -71,7 +71,10 @@ class Kernel(NamedTuple):
 
 def is_unstable(state: Array, field: Array, threshold: Array | None = None) -> Array:
     """Whether a unit disagrees with its field. A field on the threshold keeps the state."""
-    return state * (field if threshold is None else field - threshold) < 0
+    drive = field if threshold is None else field - threshold
+    if state.dtype == jnp.int8:  # signs
+        return state * drive < 0
+    return (jnp.sign(drive) != state) & (drive != 0) & jnp.isfinite(drive)
 
 
 def _with_slack(run: Run) -> Run:
@@ -170,4 +173,4 @@ def outcome(runs: Run) -> Recall:
     """Say how each run ended."""
     restless = jnp.where(runs.cycling, Status.TWO_CYCLE.value, Status.STEP_LIMIT.value)
     status = jnp.where(runs.unstable == 0, Status.FIXED_POINT.value, restless)
-    return Recall(runs.state, status.astype(jnp.int8), runs.steps)
+    return Recall(runs.state, status.astype(jnp.int32), runs.steps)

@@ -1,4 +1,4 @@
-"""Kinds of pattern. Each is a function (key, count, size) -> (count, size) of ±1, as int8."""
+"""Kinds of pattern. Each is a function (key, count, size) -> (count, size) of ±1, as int32."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,7 @@ from jax.typing import ArrayLike
 from fnann import checks
 from fnann.errors import InputError
 from fnann.hopfield import lots
-from fnann.hopfield.inputs import as_patterns, check_draw
+from fnann.hopfield.inputs import as_patterns, check_draw, widened
 from fnann.hopfield.patterns import random_patterns
 
 _jit_for_shape = partial(jax.jit, static_argnames=("count", "size"))
@@ -104,7 +104,7 @@ def drawn_from(patterns: ArrayLike) -> Callable[[Array, int, int], Array]:
                 f"Cannot draw {count} patterns from your {len(pool)}. "
                 f"Use a load of at most {len(pool) / size:.3g}."
             )
-        return pool[lots.shuffle(key, len(pool))[:count]]
+        return widened(pool[lots.shuffle(key, len(pool))[:count]])
 
     return drawn
 
@@ -119,4 +119,4 @@ ENSEMBLES: dict[str, Callable[..., Array]] = {
 
 
 def _signs(positive: Array) -> Array:
-    return 2 * positive.astype(jnp.int8) - 1
+    return 2 * positive.astype(jnp.int32) - 1

@@ -30,6 +30,19 @@ def storkey_weights(patterns: Array, weights: Array | None = None) -> Array:
     return weights
 
 
+@jax.jit
+def literal_storkey_weights(patterns: Array, weights: Array | None = None) -> Array:
+    """The rule as written, a pattern at a time. Unlike the blocks, it does not assume x_i^2 = 1."""
+    size = patterns.shape[1]
+
+    def add(weights: Array, x: Array) -> tuple[Array, None]:
+        crosstalk = _dot(weights, x)[:, None] - weights * x[None]  # h_ij leaves out k = j
+        change = jnp.outer(x, x) - x[:, None] * crosstalk.T - crosstalk * x[None]
+        return jnp.where(jnp.eye(size, dtype=bool), 0, weights + change / size), None
+
+    return lax.scan(add, jnp.zeros((size, size)) if weights is None else weights, patterns)[0]
+
+
 def _add_block(weights: Array, xs: Array) -> tuple[Array, None]:
     size = len(weights)
     growth = 1 + 2 / size

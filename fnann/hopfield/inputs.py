@@ -1,4 +1,8 @@
-"""Turn what a caller passes into checked arrays."""
+"""Turn what a caller passes into checked arrays. No value is ever changed.
+
+Whole numbers become int32 and fractions floats, so that `x @ x.T` does not wrap round. Signs that
+were given as int8 stay so until they are handed back: they take a quarter of the memory.
+"""
 
 import jax
 import jax.numpy as jnp
@@ -8,6 +12,7 @@ from jax.typing import ArrayLike
 
 from fnann import checks
 from fnann.errors import InputError
+from fnann.hopfield.exact import is_real
 from fnann.hopfield.memories import Memory, Weights
 
 MOST_UNITS = 2**22
@@ -17,7 +22,7 @@ ROUNDINGS = 8  # of a unit's largest possible field: what summing and updating i
 
 
 def as_patterns(patterns: ArrayLike) -> Array:
-    """(K, N) of ±1, as int8."""
+    """(K, N) of ±1."""
     array = _as_array("patterns", patterns)
     if array.ndim != 2 or 0 in array.shape:
         raise InputError(
@@ -29,14 +34,29 @@ def as_patterns(patterns: ArrayLike) -> Array:
 
 
 def as_states(name: str, states: ArrayLike, size: int | None = None) -> Array:
-    """(N,) or (C, N) of ±1, as int8."""
-    array = _as_array(name, states)
-    if array.ndim not in (1, 2) or 0 in array.shape or size not in (None, array.shape[-1]):
-        n = size or "N"
-        raise InputError(
-            f"{name} must have shape ({n},) or (C, {n}), one value a unit, not {array.shape}."
-        )
-    return _as_signs(name, array)
+    """(N,) or (C, N) of ±1."""
+    return _as_signs(name, _one_value_a_unit(name, states, size))
+
+
+def as_real_states(name: str, states: ArrayLike, size: int) -> Array:
+    """(N,) or (C, N) of any finite values, as floats. Bits of 0 and 1 are taken for a mistake."""
+    array = _one_value_a_unit(name, states, size)
+    checks.finite(name, array)
+    if array.dtype.kind in "biu" and not checks.is_traced(array):
+        bits = np.asarray(array)
+        if bits.min() == 0 and bits.max() == 1:
+            checks.bipolar(name, bits)
+    return jnp.asarray(array, float)
+
+
+def widened(array: Array | np.ndarray) -> Array:
+    """The same values, in a type that is safe in ordinary arithmetic."""
+    return jnp.asarray(array, wide_type(array))
+
+
+def wide_type(array: Array | np.ndarray) -> np.dtype:
+    """Floats for an array that may hold fractions, and otherwise int32."""
+    return jnp.result_type(float if is_real(array) else jnp.int32)
 
 
 def as_memory(memory: Memory | ArrayLike) -> Memory:
@@ -118,13 +138,15 @@ def _as_array(name: str, values: ArrayLike) -> Array | np.ndarray:
 
 
 def _as_signs(name: str, array: Array | np.ndarray) -> Array:
-    if checks.is_traced(array) or not _is_plainly_signs(np.asarray(array)):
-        checks.bipolar(name, array)
-    return jnp.asarray(array.astype(np.int8, copy=False))
+    checks.bipolar(name, array)
+    return jnp.asarray(array) if array.dtype == np.int8 else widened(array)
 
 
-def _is_plainly_signs(values: np.ndarray) -> bool:
-    """A check of int8 values that copies nothing: patterns may fill much of the memory."""
-    if values.dtype != np.int8:
-        return False
-    return values.min() >= -1 and values.max() <= 1 and np.count_nonzero(values) == values.size
+def _one_value_a_unit(name: str, states: ArrayLike, size: int | None) -> Array | np.ndarray:
+    array = _as_array(name, states)
+    if array.ndim not in (1, 2) or 0 in array.shape or size not in (None, array.shape[-1]):
+        n = size or "N"
+        raise InputError(
+            f"{name} must have shape ({n},) or (C, {n}), one value a unit, not {array.shape}."
+        )
+    return array

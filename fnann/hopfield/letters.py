@@ -38,4 +38,4 @@ def letter_patterns(text: str = LETTERS, scale: int = 1) -> Array:
     marks = np.array([list(row) for row in _DRAWING.split()]).reshape(SIDE, len(LETTERS), SIDE)
     ink = np.stack([marks[:, LETTERS.index(letter)] == "#" for letter in text])
     ink = ink.repeat(scale, axis=1).repeat(scale, axis=2)
-    return jnp.asarray(np.where(ink, 1, -1).astype(np.int8).reshape(len(text), -1))
+    return jnp.asarray(np.where(ink, 1, -1).reshape(len(text), -1), jnp.int32)

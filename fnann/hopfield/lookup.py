@@ -47,7 +47,7 @@ def matches(words: ArrayLike, query: ArrayLike, known: ArrayLike | None = None) 
 
 @jax.jit
 def _matches(words: Array, query: Array, known: Array) -> Array:
-    differs = words.astype(jnp.int32) != query.astype(jnp.int32)[None]
+    differs = words != query[None]
     return ~jnp.any(differs & known.astype(bool)[None], axis=1)
 
 

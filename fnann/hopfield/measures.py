@@ -5,19 +5,21 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from fnann.hopfield.exact import signed_sum
-from fnann.hopfield.inputs import as_memory, as_patterns, as_states, for_each_unit
+from fnann.hopfield.exact import for_each_row, product
+from fnann.hopfield.inputs import as_memory, as_patterns, as_real_states, as_states, for_each_unit
 from fnann.hopfield.memories import Hebbian, Memory
 
 
 def energy(memory: Memory | ArrayLike, state: ArrayLike, thresholds: ArrayLike = 0) -> Array:
     """H = -1/2 sum_ij w_ij s_i s_j + sum_i theta_i s_i, for a state (N,) or for each of (C, N).
 
+    The state may hold any real values, and the energy can be differentiated.
+
     >>> energy(Hebbian(jnp.array([[1, -1, 1, -1]])), [1, -1, 1, -1])
     Array(-1.5, dtype=float32)
     """
     memory = as_memory(memory)
-    states = as_states("state", state, memory.size)
+    states = as_real_states("state", state, memory.size)
     return _energy(memory, states, for_each_unit("thresholds", thresholds, states.shape))
 
 
@@ -30,16 +32,19 @@ def _energy(memory: Memory, states: Array, thresholds: Array) -> Array:
 def overlap(patterns: ArrayLike, state: ArrayLike) -> Array:
     """m = (1/N) sum_i x_i s_i. Patterns (K, N) and states (C, N) give (C, K); either may be (N,).
 
+    The state may hold any real values.
+
     >>> overlap([1, 1, 1, 1], [1, 1, 1, -1])
     Array(0.5, dtype=float32)
     """
     patterns = as_states("patterns", patterns)
-    return _overlap(patterns, as_states("state", state, patterns.shape[-1]))
+    return _overlap(patterns, as_real_states("state", state, patterns.shape[-1]))
 
 
 @jax.jit
 def _overlap(patterns: Array, states: Array) -> Array:
-    return signed_sum(states, patterns.T).astype(float) / patterns.shape[-1]
+    sums = for_each_row(lambda x: product(states, x), jnp.atleast_2d(patterns))
+    return sums.T.reshape(states.shape[:-1] + patterns.shape[:-1]) / patterns.shape[-1]
 
 
 def crosstalk(patterns: ArrayLike) -> Array:
@@ -55,6 +60,8 @@ def crosstalk(patterns: ArrayLike) -> Array:
 
 @jax.jit
 def _crosstalk(patterns: Array) -> Array:
-    size = patterns.shape[1]
-    stabilities = patterns * jax.vmap(Hebbian(patterns).field)(patterns)
-    return (size - 1 - stabilities).astype(float) / size
+    def of_one(x: Array) -> Array:
+        own_pull = Hebbian(x[None]).field(x)
+        return -x * (Hebbian(patterns).field(x) - own_pull).astype(float) / len(x)
+
+    return jax.vmap(of_one)(patterns)

@@ -1,7 +1,8 @@
 """The kinds of memory. Each is a pytree that knows the field and the energy of a state.
 
 `field` is `scale` times the lecture's h_i = sum_j w_ij s_j. Only its sign moves a unit, and
-leaving a Hebbian field as a whole number keeps an exact tie exact.
+leaving a Hebbian field as a whole number keeps an exact tie exact. A state may hold any real
+values, and both functions can be differentiated.
 """
 
 import dataclasses
@@ -12,10 +13,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from fnann.hopfield.exact import outer_products, signed_sum
-
-# Patterns are widened to float32 a cacheful at a time, but with enough rows for a fast product.
-ENTRIES_AT_ONCE, FEWEST_ROWS = 2**19, 128
+from fnann.hopfield.exact import is_real, outer_products, product, rows_at_once
 
 
 class Hebbian(NamedTuple):
@@ -24,7 +22,7 @@ class Hebbian(NamedTuple):
     Rows of zeros store nothing, so memories of different loads can share one shape.
     """
 
-    patterns: Array  # (K, N) int8
+    patterns: Array  # (K, N)
 
     @property
     def size(self) -> int:
@@ -43,10 +41,11 @@ class Hebbian(NamedTuple):
         """N h = X^T (X s) - K s, for one state."""
 
         def add(field: Array, patterns: Array) -> Array:
-            return field + signed_sum(signed_sum(patterns, state), patterns, largest=self.size)
+            pull = product(product(patterns, state), patterns, largest=self.size)
+            return field + (pull - _squares(patterns) * state).astype(field.dtype)
 
-        field = -self.stored * state.astype(jnp.int32)
-        rows = max(FEWEST_ROWS, ENTRIES_AT_ONCE // self.size)
+        field = jnp.zeros(self.size, float if is_real(self.patterns, state) else jnp.int32)
+        rows = rows_at_once(self.size)
         groups, rest = divmod(len(self.patterns), rows)
         if groups:
             field = lax.fori_loop(
@@ -64,7 +63,7 @@ class Hebbian(NamedTuple):
 
     @jax.jit
     def counts(self) -> Array:
-        """N W, as whole numbers."""
+        """N W, which for patterns of ±1 is whole numbers."""
         return jnp.where(jnp.eye(self.size, dtype=bool), 0, outer_products(self.patterns))
 
     def matrix(self) -> Array:
@@ -111,7 +110,7 @@ class Dense:
     Order 2 has the dynamics of Hebb's rule.
     """
 
-    patterns: Array  # (K, N) int8
+    patterns: Array  # (K, N)
     order: int = dataclasses.field(default=3, metadata={"static": True})
 
     @property
@@ -129,22 +128,31 @@ class Dense:
 
     def field(self, state: Array) -> Array:
         """Half the energy's fall from s_i = -1 to s_i = +1, for one state."""
-        agreements = signed_sum(self.patterns, state).astype(float)
-        # Without unit i, a pattern's agreement is one less if it matches there, else one more.
+        x, agreements = self.patterns.astype(float), product(self.patterns, state).astype(float)
+        if not self.patterns.dtype == state.dtype == jnp.int8:
+            return self._gain(agreements[:, None] - x * state[None], x).sum(axis=0)
+        # Among signs, the agreement without unit i is one less if it matches there, else one more.
         matching, opposed = self._gain(agreements - 1), self._gain(agreements + 1)
-        pull = jnp.dot(opposed + matching, self.patterns.astype(float), precision="highest")
-        return (pull - state * jnp.sum(opposed - matching)) / 2
+        return (product(opposed + matching, x) - state * jnp.sum(opposed - matching)) / 2
 
-    def _gain(self, others: Array) -> Array:
-        """(a + 1)^n - (a - 1)^n, halved and rescaled; expanded, so that nothing cancels."""
+    def _gain(self, others: Array, own: Array | int = 1) -> Array:
+        """(a + x)^n - (a - x)^n, halved and rescaled; expanded, so that nothing cancels."""
         n, unit = self.order, float(self._unit)
-        odd = range(1, n + 1, 2)
-        terms = [math.comb(n, k) * unit ** (1 - k) * (others / unit) ** (n - k) for k in odd]
+        terms = [
+            math.comb(n, k) * unit ** (1 - k) * own**k * (others / unit) ** (n - k)
+            for k in range(1, n + 1, 2)
+        ]
         return sum(terms[1:], terms[0])
 
     def energy(self, state: Array) -> Array:
-        overlaps = signed_sum(self.patterns, state).astype(float) / self.size
+        overlaps = product(self.patterns, state).astype(float) / self.size
         return -self.size / self.order * jnp.sum(overlaps**self.order)
 
 
 Memory = Hebbian | Weights | Dense
+
+
+def _squares(patterns: Array) -> Array:
+    """The diagonal of X^T X. For int8, which holds signs or rows of zeros, one column tells it."""
+    columns = patterns[:, :1].astype(jnp.int32) if patterns.dtype == jnp.int8 else patterns
+    return jnp.sum(columns**2, axis=0)

@@ -46,8 +46,11 @@ class Packed(NamedTuple):
 
 
 def pack(memory: Hebbian) -> Packed:
+    def words_of(rows: Array) -> Array:
+        bits = (memory.patterns.at[rows].get(mode="fill", fill_value=0) > 0).astype(jnp.uint16)
+        return reduce(jnp.bitwise_or, (bits[:, bit] << bit for bit in range(WORD_BITS)))
+
     count = len(memory.patterns)
-    bits = jnp.pad(memory.patterns, ((0, -count % GROUP), (0, 0))) > 0
-    bits = bits.reshape(-1, WORDS_AT_ONCE, WORD_BITS, memory.size).astype(jnp.uint16)
-    words = reduce(jnp.bitwise_or, (bits[:, :, bit] << bit for bit in range(WORD_BITS)))
-    return Packed(words, memory.stored.astype(jnp.int16 if count < 2**14 else jnp.int32))
+    groups = jnp.arange(count + -count % GROUP).reshape(-1, WORDS_AT_ONCE, WORD_BITS)
+    stored = memory.stored.astype(jnp.int16 if count < 2**14 else jnp.int32)
+    return Packed(lax.map(words_of, groups), stored)

@@ -1,10 +1,11 @@
 """`recall` and `trajectory`: check the input, choose a kernel for the device, and run it."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
 from jax.custom_batching import sequential_vmap
 from jax.typing import ArrayLike
@@ -13,9 +14,10 @@ from fnann import checks
 from fnann.errors import InputError
 from fnann.hopfield import by_blocks, by_cores, by_fields, by_flips, dynamics
 from fnann.hopfield.dynamics import UPDATES, Kernel, Recall, Run, Schedule
-from fnann.hopfield.inputs import as_memory, as_states, for_each_unit
+from fnann.hopfield.inputs import as_memory, as_states, for_each_unit, wide_type
 from fnann.hopfield.measures import energy, overlap
 from fnann.hopfield.memories import Dense, Hebbian, Memory, Weights
+from fnann.hopfield.narrowing import is_narrow, on_signs_or_reals
 
 MAX_STEPS = 1000
 WARM_STEPS = 50
@@ -73,9 +75,15 @@ def recall(
     memory = as_memory(memory)
     units = _checked_units(memory, cues, thresholds, clamped)
     schedule = checked_schedule(update, key, temperature, probability, max_steps)
-    if isinstance(memory, Hebbian) and _suits_threads(memory, units, schedule):
-        return by_cores.recall(memory, units.state, update, schedule)
-    return _recall(memory, units, update, schedule)
+    dtype = wide_type(units.state)
+
+    def run(memory: Memory, states: Array) -> Recall:
+        start = units._replace(state=states)
+        if isinstance(memory, Hebbian) and _suits_threads(memory, start, schedule):
+            return by_cores.recall(memory, states, update, schedule, dtype)
+        return _recall(memory, start, update, schedule, dtype)
+
+    return on_signs_or_reals(run, memory, units.state)
 
 
 def trajectory(
@@ -102,7 +110,13 @@ def trajectory(
     schedule = checked_schedule(update, key, temperature, probability, steps)
     if patterns is not None:
         patterns = as_states("patterns", patterns, memory.size)
-    return _trajectory(memory, units, update, schedule, steps, patterns)
+
+    def run(memory: Memory, states: Array) -> Array:
+        start, dtype = units._replace(state=states), wide_type(units.state)
+        return _states_on_the_way(memory, start, update, schedule, steps, dtype)
+
+    states = on_signs_or_reals(run, memory, units.state)
+    return _measured(memory, states, units.thresholds, patterns)
 
 
 def checked_schedule(
@@ -143,6 +157,7 @@ def _suits_threads(memory: Hebbian, units: _Units, schedule: Schedule) -> bool:
     extras = units.thresholds, units.clamped, schedule.temperature
     return (
         all(extra is None for extra in extras)
+        and _is_tuned_for(memory, units.state)
         and not checks.is_traced(memory, units, schedule)
         and memory.size <= by_flips.LARGEST_MATRIX
         and by_cores.threads(units.state.size // memory.size, memory.size) > 1
@@ -163,46 +178,59 @@ def _begin(memory: Memory, units: _Units, update: str, schedule: Schedule) -> tu
     return schedule, dynamics.begin(states, fields, update, thresholds, slack)
 
 
-def _portable_kernel(memory: Memory) -> Kernel:
-    return by_fields.kernel(memory) if isinstance(memory, Dense) else by_blocks.kernel(memory)
+def _is_tuned_for(memory: Memory, states: Array) -> TypeGuard[Hebbian | Weights]:
+    # One unit has no neighbours to tune for, and XLA aborts on a kernel with so little to do.
+    return not isinstance(memory, Dense) and is_narrow(memory, states) and memory.size > 1
 
 
-@partial(jax.jit, static_argnames="update")
-def _recall(memory: Memory, units: _Units, update: str, schedule: Schedule) -> Recall:
+def _portable_kernel(memory: Memory, states: Array) -> Kernel:
+    return by_blocks.kernel(memory) if _is_tuned_for(memory, states) else by_fields.kernel(memory)
+
+
+@partial(jax.jit, static_argnames=("update", "dtype"))
+def _recall(
+    memory: Memory, units: _Units, update: str, schedule: Schedule, dtype: np.dtype
+) -> Recall:
     @sequential_vmap
     def on_cpu(memory: Hebbian | Weights, schedule: Schedule, runs: Run) -> Run:
         return by_flips.relax(memory, update, schedule, runs)
 
     def anywhere(memory: Memory, schedule: Schedule, runs: Run) -> Run:
-        return dynamics.relax(_portable_kernel(memory), update, schedule, runs)
+        return dynamics.relax(_portable_kernel(memory, runs.state), update, schedule, runs)
 
+    memory, units, schedule = lax.stop_gradient((memory, units, schedule))  # sgn is flat
     schedule, runs = _begin(memory, units, update, schedule)
-    if isinstance(memory, Dense):
-        runs = anywhere(memory, schedule, runs)
-    else:
+    if _is_tuned_for(memory, runs.state):
         runs = lax.platform_dependent(memory, schedule, runs, cpu=on_cpu, default=anywhere)
-    end = dynamics.outcome(runs)
+    else:
+        runs = anywhere(memory, schedule, runs)
+    end = dynamics.outcome(runs._replace(state=runs.state.astype(dtype)))
     return end if units.state.ndim == 2 else jax.tree.map(lambda array: array[0], end)
 
 
-@partial(jax.jit, static_argnames=("update", "steps"))
-def _trajectory(
-    memory: Memory,
-    units: _Units,
-    update: str,
-    schedule: Schedule,
-    steps: int,
-    patterns: Array | None,
-) -> Trajectory:
+@partial(jax.jit, static_argnames=("update", "steps", "dtype"))
+def _states_on_the_way(
+    memory: Memory, units: _Units, update: str, schedule: Schedule, steps: int, dtype: np.dtype
+) -> Array:
+    memory, units, schedule = lax.stop_gradient((memory, units, schedule))
     schedule, runs = _begin(memory, units, update, schedule)
-    thresholds = 0 if units.thresholds is None else units.thresholds
+    kernel = _portable_kernel(memory, runs.state)
 
-    def record_and_step(runs: Run, _: None) -> tuple[Run, Trajectory]:
-        state = runs.state.reshape(units.state.shape)
+    def step(runs: Run, _: None) -> tuple[Run, Array]:
+        runs = runs._replace(cycling=jnp.zeros_like(runs.cycling))  # A 2-cycle goes on swinging.
+        return dynamics.step(kernel, update, schedule, runs), runs.state
+
+    states = lax.scan(step, runs, length=steps + 1)[1]
+    return states.reshape(-1, *units.state.shape).astype(dtype)
+
+
+@jax.jit
+def _measured(
+    memory: Memory, states: Array, thresholds: Array | None, patterns: Array | None
+) -> Trajectory:
+    def measure(state: Array) -> Trajectory:
         overlaps = None if patterns is None else overlap(patterns, state)
-        record = Trajectory(state, energy(memory, state, thresholds), overlaps)
-        # A 2-cycle goes on swinging.
-        runs = runs._replace(cycling=jnp.zeros_like(runs.cycling))
-        return dynamics.step(_portable_kernel(memory), update, schedule, runs), record
+        theta = 0 if thresholds is None else thresholds
+        return Trajectory(state, energy(memory, state, theta), overlaps)
 
-    return lax.scan(record_and_step, runs, length=steps + 1)[1]
+    return lax.map(measure, states)

@@ -10,8 +10,8 @@ from jax.typing import ArrayLike
 
 from fnann import checks
 from fnann.errors import InputError
-from fnann.hopfield.exact import outer_products
-from fnann.hopfield.incremental import storkey_weights
+from fnann.hopfield.exact import is_real, outer_products
+from fnann.hopfield.incremental import literal_storkey_weights, storkey_weights
 from fnann.hopfield.inputs import as_memory, as_patterns, check_extent, checked_weights
 from fnann.hopfield.learning import MAX_EPOCHS, learn
 from fnann.hopfield.memories import Dense, Hebbian, Memory, Weights
@@ -73,7 +73,7 @@ def covariance(
 @jax.jit
 def _covariance(patterns: Array, activity: Array | None, threshold: Array | None) -> Weights:
     count, size = patterns.shape
-    active = (patterns > 0).astype(float)
+    active = (patterns.astype(float) + 1) / 2
     a = active.mean() if activity is None else activity
     theta = 0.5 - a if threshold is None else threshold
     # Multiplied out, so that the large product is exact and the weights exactly symmetric.
@@ -94,17 +94,17 @@ def storkey(patterns: ArrayLike, *, onto: Weights | None = None) -> Weights:
     [[0.0, -0.5], [-0.5, 0.0]]
     """
     patterns = as_patterns(patterns)
+    may_be_fractions = checks.is_traced(patterns) and is_real(patterns)
+    add = literal_storkey_weights if may_be_fractions else storkey_weights
     if onto is None:
-        return Weights(_unless_overflowed(storkey_weights(patterns)))
+        return Weights(_unless_overflowed(add(patterns)))
     _check_onto(onto, Weights, "storkey", patterns)
     old = onto.matrix()
     if not checks.is_traced(old):
         values = np.asarray(old)
         if not np.allclose(values, values.T, atol=1e-6) or values.diagonal().any():
             raise InputError("onto must have symmetric weights and a zero diagonal.")
-    return Weights(
-        _unless_overflowed(storkey_weights(patterns, old)), 1, onto.thresholds / onto.scale
-    )
+    return Weights(_unless_overflowed(add(patterns, old)), 1, onto.thresholds / onto.scale)
 
 
 def _unless_overflowed(weights: Array) -> Array:

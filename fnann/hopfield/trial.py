@@ -14,6 +14,7 @@ from fnann.hopfield.by_flips import LARGEST_MATRIX
 from fnann.hopfield.exact import signed_sum
 from fnann.hopfield.inputs import as_patterns
 from fnann.hopfield.memories import Hebbian, Memory, Weights
+from fnann.hopfield.narrowing import narrowed_if_signs
 from fnann.hopfield.patterns import flip_some, random_patterns
 from fnann.hopfield.retrieval import recall
 from fnann.hopfield.rules import Rule, store
@@ -66,8 +67,8 @@ def trial_keys(key: Array, size: int | Array, count: int | Array, trial: int | A
 
 
 def padded_patterns(design: Design, keys: Keys, count: Array) -> Array:
-    """`count` random patterns, then rows of zeros."""
-    patterns = random_patterns(keys.patterns, design.room, design.size)
+    """`count` random patterns, then rows of zeros, as int8."""
+    patterns = random_patterns(keys.patterns, design.room, design.size).astype(jnp.int8)
     return jnp.where(jnp.arange(design.room)[:, None] < count, patterns, 0)
 
 
@@ -105,8 +106,9 @@ def any_trial(
             f"The ensemble was asked for patterns of shape ({count}, {design.size}), "
             f"and gave {patterns.shape}."
         )
+    patterns = patterns.astype(jnp.int8)
     padded = jnp.pad(patterns, ((0, design.room - count), (0, 0)))
-    memory = Hebbian(padded) if rule == "hebb" else store(patterns, rule)
+    memory = Hebbian(padded) if rule == "hebb" else narrowed_if_signs(store(patterns, rule))
     return _probe(design, keys, memory, padded, count, rivals=ensemble is not random_patterns)
 
 

@@ -33,7 +33,7 @@ def offset(memory):
 @pytest.mark.parametrize("ensemble", hopfield.ENSEMBLES.values())
 def test_ensembles_give_signs_fixed_by_the_key(ensemble):
     x = ensemble(KEY, COUNT, SIZE)
-    assert (x.shape, x.dtype, set(np.unique(x))) == ((COUNT, SIZE), np.int8, {-1, 1})
+    assert (x.shape, x.dtype, set(np.unique(x))) == ((COUNT, SIZE), np.int32, {-1, 1})
     assert (x == jax.jit(ensemble, static_argnums=(1, 2))(KEY, COUNT, SIZE)).all()
     assert (x != ensemble(jax.random.key(1), COUNT, SIZE)).any()
 

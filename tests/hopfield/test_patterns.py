@@ -41,7 +41,6 @@ def test_every_order_is_as_likely():
 def test_a_mask_blanks_or_scrambles_its_region_and_nothing_else():
     patterns, region = np.ones((50, 40)), np.arange(40) < 10
     blank, scrambled = (np.asarray(hopfield.mask(patterns, region, key=key)) for key in (None, KEY))
-    assert blank.dtype == scrambled.dtype == np.int8
     assert (blank == np.where(region, -1, 1)).all()
     assert (scrambled[:, 10:] == 1).all()
     assert abs(scrambled[:, :10].mean()) < 0.2
