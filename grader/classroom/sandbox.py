@@ -2,10 +2,12 @@
 
 import os
 import platform
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -24,6 +26,7 @@ DISK = 64 * MEGABYTE
 MAX_THREADS = 128
 MAX_FILES = 10_000
 SCRATCH = "/tmp/scratch"
+_FILTER = "<the filter's file descriptor>"  # Each launch has its own.
 
 # Every thread's stack counts as memory, and these libraries would start threads for every core.
 SMALL_POOLS = {
@@ -37,44 +40,54 @@ SMALL_POOLS = {
 
 _ELSEWHERE = "Grade in a Linux virtual machine (x86-64 or ARM64), or on Gradescope."
 _INSTALL = (
-    "Install bubblewrap 0.8 or later and util-linux: `sudo apt install bubblewrap` on Debian and "
-    "Ubuntu, `sudo dnf install bubblewrap` on Fedora."
+    "Install bubblewrap and util-linux: `sudo apt install bubblewrap` on Debian and Ubuntu, "
+    "`sudo dnf install bubblewrap` on Fedora and RHEL."
 )
-_TOO_OLD = (
-    "This bubblewrap is too old: the sandbox needs 0.8 or later, which Ubuntu 22.04 lacks. Use a "
-    "newer system, such as Ubuntu 24.04 or Debian 12, or build bubblewrap from source."
-)
-_NAMESPACES = (
-    "It needs user namespaces, which containers often forbid. Ubuntu 24.04 and later restrict them "
-    "with AppArmor: load the profile bwrap-userns-restrict, from the package apparmor-profiles."
-)
+# By what bubblewrap or unshare said. The first that fits is shown.
+_REMEDIES = {
+    "temporarily unavailable": "You have reached your limit on processes (`ulimit -u`).",
+    r"namespace|[ug]id.map|setgroups|loopback|unshare failed|slave": (
+        "It needs user namespaces, which containers often forbid. Ubuntu 24.04 and later restrict "
+        "them with AppArmor: load the profile bwrap-userns-restrict, from the package "
+        "apparmor-profiles."
+    ),
+}
 
 
-def limits(memory: int = MEMORY) -> list[str]:
-    """A prefix that limits each process's memory and files. It needs no bubblewrap."""
-    return [
-        _program("prlimit"),
-        f"--data={memory}",
-        f"--as={memory + 2048 * MEGABYTE}",  # Looser: JAX reserves far more than it uses.
-        f"--stack={8 * MEGABYTE}",
-        f"--fsize={DISK}",
-        "--nofile=256",
-        "--core=0",
-    ]
+def limits(threads: int) -> list[str]:
+    """A prefix that limits each process's memory, files and threads. It needs no bubblewrap."""
+    wanted = {
+        "data": MEMORY,
+        "as": MEMORY + 2048 * MEGABYTE,  # Looser: JAX reserves far more than it uses.
+        "stack": 8 * MEGABYTE,
+        "fsize": DISK,
+        "nofile": 256,
+        "core": 0,
+        "nproc": threads,
+    }
+    options = [f"--{name}={_within_own_limit(name, value)}" for name, value in wanted.items()]
+    return [_program("prlimit"), *options]
+
+
+def _within_own_limit(name: str, value: int) -> int:
+    """A process may lower the limits that it was started with, but cannot raise them."""
+    _, ceiling = psutil.Process().rlimit(getattr(psutil, f"RLIMIT_{name.upper()}"))
+    return value if ceiling == psutil.RLIM_INFINITY else min(value, ceiling)
 
 
 def check(hidden: Sequence[Path] = ()) -> None:
     """Raise UsageError, with the remedy, unless Python starts in the sandbox."""
-    command = [*_prefix(hidden), sys.executable, "-c", ""]
     pipes = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     try:
+        command = [*_prefix(hidden), sys.executable, "-c", ""]
         with _launch(command, text=True, errors="replace", **pipes) as process:
             cause = process.communicate()[1].strip()
+        if process.returncode == 0:
+            return
     except OSError as error:
-        raise UsageError(f"Bubblewrap cannot run: {error.strerror}.\n{_INSTALL}") from error
-    if process.returncode:
-        remedy = _TOO_OLD if "Unknown option" in cause else f"{_NAMESPACES}\n{_INSTALL}"
-        raise UsageError(f"Bubblewrap cannot run: {cause}\n{remedy}\n{_ELSEWHERE}")
+        cause = str(error)
+    remedies = [text for sign, text in _REMEDIES.items() if re.search(sign, cause)]
+    raise UsageError("\n".join([f"Bubblewrap cannot run: {cause}", *remedies[:1], _ELSEWHERE]))
 
 
 def runner(hidden: Sequence[Path] = ()) -> Runner:
@@ -91,27 +104,40 @@ def _program(name: str) -> str:
 def _prefix(hidden: Sequence[Path]) -> list[str]:
     if platform.system() != "Linux" or platform.machine() not in sandbox_calls.ARCHITECTURES:
         raise UsageError(f"The sandbox, bubblewrap, cannot run on this system. {_ELSEWHERE}")
-    bwrap, limited = _program("bwrap"), limits()
+    bwrap = _program("bwrap")
+    limited = limits(threads=4096)  # Only a backstop: old kernels count all the user's threads.
     devices = ("/dev/null", "/dev/random", "/dev/urandom")  # Mapping /dev/zero evades the limit.
     return [
-        bwrap,
+        *_with_small_tmp(bwrap),
+        *("--seccomp", _FILTER, "--dir", SCRATCH, "--chdir", SCRATCH),
         *("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
-        *("--size", str(DISK), "--tmpfs", "/tmp", "--dir", SCRATCH, "--chdir", SCRATCH),
         *(word for device in devices for word in ("--dev-bind", device, device)),
         *sandbox_files.mounts(hidden, [Path(limited[0])]),
         *("--remount-ro", "/"),
         *limited,
-        "--nproc=4096",  # Only a backstop to MAX_THREADS: old kernels count all the user's threads.
     ]
+
+
+def _with_small_tmp(bwrap: str) -> list[str]:
+    """Bubblewrap, given a private /tmp that the kernel holds to DISK bytes."""
+    sized = [bwrap, "--size", str(DISK)]
+    if subprocess.run([*sized, "--version"], capture_output=True).returncode == 0:
+        return [*sized, "--tmpfs", "/tmp"]
+    # An older bubblewrap has no --size, so mount the folder first, where only it will see it.
+    # This cannot serve everywhere: newer Ubuntus allow a namespace to bubblewrap alone.
+    unshare = [_program("unshare"), "--user", "--map-root-user", "--mount"]
+    script = f'"$0" -n -t tmpfs -o size={DISK},mode=755,nosuid,nodev tmpfs /dev/shm && exec "$@"'
+    mount = [_program("sh"), "-c", script, _program("mount")]
+    return [*unshare, *mount, bwrap, "--bind", "/dev/shm", "/tmp"]
 
 
 def _launch(command: Sequence[str], **options: Any) -> subprocess.Popen:
     own = {"HOME": SCRATCH, "LANG": "C.UTF-8", "PYTHONPATH": sandbox_files.extra_path()}
-    with os.fdopen(os.memfd_create("seccomp"), "r+b", buffering=0) as rules:
+    with tempfile.TemporaryFile(buffering=0) as rules:
         rules.write(sandbox_calls.program(platform.machine()))
         rules.seek(0)
         return subprocess.Popen(
-            [command[0], "--seccomp", str(rules.fileno()), *command[1:]],
+            [str(rules.fileno()) if word == _FILTER else word for word in command],
             env=CHILD_ENVIRONMENT | SMALL_POOLS | own,
             pass_fds=[rules.fileno()],
             start_new_session=True,

@@ -39,7 +39,7 @@ def _prefix(user: pwd.struct_passwd, scratch: str) -> list[str]:
     environment = CHILD_ENVIRONMENT | sandbox.SMALL_POOLS | {"HOME": scratch, "TMPDIR": scratch}
     return [
         *("choom", "-n", "1000", "--"),  # If memory runs out, the child goes and not the grader.
-        *(*sandbox.limits(), f"--nproc={MAX_THREADS}"),
+        *sandbox.limits(MAX_THREADS),
         *("setpriv", f"--reuid={user.pw_uid}", f"--regid={user.pw_gid}", "--clear-groups"),
         *("--no-new-privs", "env", "--ignore-environment", f"--chdir={scratch}"),
         *(f"{name}={value}" for name, value in environment.items()),

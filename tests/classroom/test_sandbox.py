@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -245,19 +246,48 @@ def test_a_full_disk_is_no_zero(monkeypatch):
         Runner()
 
 
+OLD_BUBBLEWRAP = """#!/bin/sh
+case " $* " in *" --size "*) echo bwrap: Unknown option --size >&2; exit 1;; esac
+exec {} "$@"
+"""
+
+
+def test_an_old_bubblewrap_and_a_python_without_memfd_have_the_same_guards(tmp_path, monkeypatch):
+    (tmp_path / "bwrap").write_text(OLD_BUBBLEWRAP.format(shutil.which("bwrap")))
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    with sandbox.runner() as old:
+        assert run(old, "os.fork()").kind == "PermissionError"
+        assert "Read-only" in run(old, "open('/forged', 'w')").text
+        assert "CapEff:\t0000000000000000" in Path(f"/proc/{python_of(old).pid}/status").read_text()
+        fill = f"for n in 'abc': pathlib.Path(n).write_bytes(bytes({sandbox.DISK // 2}))"
+        assert "No space" in run(old, fill).text
+
+
+def test_the_sandbox_starts_under_limits_lower_than_its_own():
+    lower = ["prlimit", "--nproc=2048", "--nofile=200", f"--fsize={sandbox.DISK // 2}"]
+    check = "from grader.classroom import sandbox; sandbox.check()"
+    done = subprocess.run([*lower, sys.executable, "-c", check], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_a_missing_or_unusable_bubblewrap_is_refused_with_the_remedy(tmp_path, monkeypatch):
     sandbox.check()
-    (tmp_path / "prlimit").symlink_to(sandbox.limits()[0])
+    (tmp_path / "prlimit").symlink_to(shutil.which("prlimit"))
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UsageError, match="apt install bubblewrap"):
         sandbox.check()
-    (tmp_path / "bwrap").write_text("#!/bin/sh\necho uid map: Permission denied >&2; exit 1")
+    failing = '#!/bin/sh\n[ "$3" = --version ] && exit; echo {} >&2; exit 1'
+    (tmp_path / "bwrap").write_text(failing.format("uid map: Permission denied"))
     (tmp_path / "bwrap").chmod(0o755)
     with pytest.raises(UsageError, match=r"(?s)Permission denied.*AppArmor"):
         sandbox.check()
-    (tmp_path / "bwrap").write_text("#!/bin/sh\necho bwrap: Unknown option --size >&2; exit 1")
-    with pytest.raises(UsageError, match=r"too old.*Ubuntu 22\.04"):
-        sandbox.check()
+    for cause in ("prlimit: Operation not permitted", "new namespace: temporarily unavailable"):
+        (tmp_path / "bwrap").write_text(failing.format(cause))
+        with pytest.raises(UsageError, match=cause) as refusal:
+            sandbox.check()
+        assert "AppArmor" not in str(refusal.value)
     monkeypatch.setattr("platform.system", lambda: "Darwin")
     with pytest.raises(UsageError, match=r"virtual machine.*Gradescope"):
         sandbox.check()
