@@ -33,6 +33,35 @@ def table(x: ArrayLike, *, gaps: bool = False) -> Any:
     return array
 
 
+def keeping_integers(name: str, values: ArrayLike, *, gaps: bool = False) -> Any:
+    """As `floats`, but whole numbers stay whole, as they must to serve as classes or indices."""
+    checked, whole = floats(name, values, gaps=gaps), jnp.result_type(int)
+    given = np.asarray(values)
+    if given.dtype.kind in "biu" and np.array_equal(integers := given.astype(whole), given):
+        return integers
+    return checked
+
+
+def column_names(x: object) -> tuple[str, ...] | None:
+    """The names of a data frame's columns. An array has none, nor a frame that numbers them."""
+    names = tuple(getattr(x, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def by_name(x: Any, wanted: tuple[str, ...] | None) -> Any:
+    """A data frame's `wanted` columns, in that order. Without names, columns go by position."""
+    given = column_names(x)
+    if wanted is None or given in (None, wanted):
+        return x
+    for name in wanted:
+        if given.count(name) != 1 or wanted.count(name) != 1:
+            raise InputError(
+                f"x needs one column called {name!r}, as in training, but has {given.count(name)}. "
+                "To match columns by position instead, pass x.to_numpy()."
+            )
+    return x[list(wanted)]
+
+
 def one_a_row(name: str, values: ArrayLike, rows: int) -> None:
     """Refuse anything but one value for each row."""
     if np.shape(values) != (rows,):

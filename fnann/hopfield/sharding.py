@@ -31,8 +31,9 @@ def join_hosts(
     """Join this process to the others of one job. Call it before any other use of JAX.
 
     `join_hosts("node0:7777", processes=4, process_id=2)` names the job outright. Process 0 listens
-    at that address, and at no other. `join_hosts(detect=True)` lets JAX ask Slurm, Open MPI or the
-    Cloud TPU service for whatever is not given. `join_hosts()` does nothing.
+    on that port, on every interface unless JAX_COORDINATOR_BIND_ADDRESS names one.
+    `join_hosts(detect=True)` lets JAX ask Slurm, Open MPI or the Cloud TPU service for whatever is
+    not given. `join_hosts()` does nothing.
     """
     given = [value is not None for value in (coordinator, processes, process_id)]
     if not detect and not any(given):
@@ -51,7 +52,6 @@ def join_hosts(
             processes,
             process_id,
             cluster_detection_method=None if detect else "deactivate",
-            coordinator_bind_address=coordinator,
         )
     except (RuntimeError, ValueError) as error:
         raise InputError(f"Could not join the other hosts: {error}") from None

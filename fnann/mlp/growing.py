@@ -14,11 +14,11 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from fnann import arrays, checks
-from fnann.errors import InputError
 from fnann.mlp import masks, meiosis
 from fnann.mlp.masks import Examples
 from fnann.mlp.meiosis import Noisy
 from fnann.mlp.network import Network, Params
+from fnann.programs import checked_optimiser
 
 METHODS = ("ash", "meiosis")
 TARGET = 0.01  # the default target, as a share of a constant answer's error
@@ -90,8 +90,6 @@ def grow(
     for name, share in {"threshold": threshold, "zeta": zeta}.items():
         checks.between(name, share, 0, 1)
     checks.between("beta", beta, 0, np.inf)
-    if not isinstance(optimiser, optax.GradientTransformation):
-        raise InputError(f"optimiser must be optax's, such as optax.sgd(0.5); not {optimiser}.")
     x, t = arrays.table(x), arrays.floats("t", t)
     empty = _empty(x.shape[1], max_units, np.shape(t)[-1] if np.ndim(t) > 1 else 1, hidden, output)
     examples = masks.checked_examples(empty, x, t, row_weights, error)
@@ -100,7 +98,7 @@ def grow(
     checks.between("target_error", target_error, 0, np.inf)
 
     rng = np.random.default_rng(np.asarray(jax.random.key_data(key)))
-    settings = (optimiser, window, batch_size, error)
+    settings = (checked_optimiser(optimiser, empty), window, batch_size, error)
     if method == "ash":
         stages = _node_creation(rng, empty, examples, settings, threshold)
     else:

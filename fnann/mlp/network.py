@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -14,33 +15,75 @@ from fnann import arrays, checks
 from fnann.errors import InputError
 from fnann.mlp.units import UNITS
 
-Layer = tuple[Array, Array]  # w is (fan_in, fan_out), b is (fan_out,)
-Params = Sequence[Layer]
+Params = Sequence[tuple[Array, Array]]  # each layer's w, (fan_in, fan_out), and b, (fan_out,)
+
+
+@jax.tree_util.register_pytree_node_class
+class Layer(tuple[Array, Array]):
+    """A (w, b) pair that knows its kind of unit, so that any copy of a network keeps them."""
+
+    unit: str
+
+    def __new__(cls, weights: Iterable[Array], unit: str = "sigmoid") -> "Layer":
+        checks.one_of("unit", unit, UNITS)
+        layer = super().__new__(cls, weights)
+        layer.unit = unit
+        return layer
+
+    def tree_flatten(self) -> tuple[tuple[Array, ...], str]:
+        return tuple(self), self.unit
+
+    @classmethod
+    def tree_unflatten(cls, unit: str, weights: Iterable[Array]) -> "Layer":
+        return cls(weights, unit)
 
 
 @jax.tree_util.register_pytree_node_class
 class Network(list[Layer]):
-    """A list of (w, b) layers that remembers its kinds of unit. A bare list means sigmoids."""
+    """A list of (w, b) layers, with `hidden` and `output` units. By default they keep their own."""
 
-    def __init__(self, layers: Iterable[Layer], hidden: str = "sigmoid", output: str = "sigmoid"):
-        checks.one_of("hidden", hidden, UNITS)
-        checks.one_of("output", output, UNITS)
-        super().__init__(layers)
-        self.hidden, self.output = hidden, output
+    def __init__(self, layers: Iterable, hidden: str | None = None, output: str | None = None):
+        layers = list(layers)
+        for name, unit in {"hidden": hidden, "output": output}.items():
+            if unit is not None:
+                checks.one_of(name, unit, UNITS)
+        for depth, layer in enumerate(layers, 1):
+            unit = output if depth == len(layers) else hidden
+            self.append(Layer(layer, unit or getattr(layer, "unit", "sigmoid")))
 
-    def tree_flatten(self) -> tuple[list[Layer], tuple[str, str]]:
-        return list(self), (self.hidden, self.output)
+    @property
+    def hidden(self) -> str:
+        return self[0].unit
+
+    @property
+    def output(self) -> str:
+        return self[-1].unit
+
+    def __setitem__(self, depth: Any, layer: Any) -> None:
+        if not isinstance(depth, slice) and not isinstance(layer, Layer):
+            layer = Layer(layer, self[depth].unit)  # new weights for the same units
+        super().__setitem__(depth, layer)
+
+    def tree_flatten(self) -> tuple[list[Layer], None]:
+        return list(self), None
 
     @classmethod
-    def tree_unflatten(cls, units: tuple[str, str], layers: Iterable[Layer]) -> "Network":
-        return cls(layers, *units)
+    def tree_unflatten(cls, _: None, layers: Iterable[Layer]) -> "Network":
+        network = cls([])
+        network.extend(layers)
+        return network
 
 
 def units_of(params: Params) -> list[str]:
-    """The kind of unit in each layer."""
-    if isinstance(params, Network):
-        return [params.hidden] * (len(params) - 1) + [params.output]
-    return ["sigmoid"] * len(params)
+    """The kind of unit in each layer. A network of bare (w, b) pairs has sigmoids."""
+    units = [getattr(layer, "unit", "sigmoid") for layer in params]
+    bare = [depth for depth, layer in enumerate(params) if not isinstance(layer, Layer)]
+    if bare and set(units) != {"sigmoid"}:
+        raise InputError(
+            f"Layer {bare[0]} is a bare (w, b), but the others are not sigmoids, so its units are "
+            "unknown. Say which they are with mlp.Network(layers, hidden=..., output=...)."
+        )
+    return units
 
 
 def init(
@@ -68,7 +111,7 @@ def init(
 
 
 @partial(jax.jit, static_argnames="sizes")
-def _random_layers(key: Array, sizes: tuple[int, ...], scale: float | None) -> list[Layer]:
+def _random_layers(key: Array, sizes: tuple[int, ...], scale: float | None) -> Params:
     shapes = list(pairwise(sizes))
     ends = np.cumsum([m * n for m, n in shapes])
     # One draw for all layers, since each draw is slow to compile.
@@ -79,7 +122,7 @@ def _random_layers(key: Array, sizes: tuple[int, ...], scale: float | None) -> l
     ]
 
 
-def net_input(layer: Layer, h: Array) -> Array:
+def net_input(layer: tuple[Array, Array], h: Array) -> Array:
     """u = h w + b, for one example or a batch."""
     w, b = layer
     return h @ w + jnp.expand_dims(b, range(h.ndim - 1))

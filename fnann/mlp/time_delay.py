@@ -20,9 +20,10 @@ from fnann.errors import InputError
 from fnann.mlp import network
 from fnann.mlp.gradients import checked_batch, total_error
 from fnann.mlp.loop import descent
-from fnann.mlp.network import Network, activations
+from fnann.mlp.network import Layer, Network, Params, activations
 from fnann.mlp.training import BLOWN_UP, Training
 from fnann.mlp.windows import delayed
+from fnann.programs import checked_optimiser
 
 
 class Sequences(NamedTuple):
@@ -62,7 +63,7 @@ def init(key: Array, sizes: Sequence[int], widths: Sequence[int]) -> Network:
             f"(3, 5); not {sizes} and {widths}."
         )
     checks.count("The number of classes", sizes[-1], least=2)
-    layers: list[network.Layer] = []
+    layers: list[tuple[Array, Array]] = []
     for depth, width in enumerate(widths):
         checks.count("Each width", width)
         shape = (width * sizes[depth], sizes[depth + 1])
@@ -70,7 +71,7 @@ def init(key: Array, sizes: Sequence[int], widths: Sequence[int]) -> Network:
     return Network(layers, "tanh", "softmax")
 
 
-def forward(params: Network, sequences: Sequences) -> Array:
+def forward(params: Params, sequences: Sequences) -> Array:
     """Class probabilities, (sequences, classes): o = softmax(mean over time of the net input).
 
     >>> forward(init(jax.random.key(0), (1, 2), (2,)), pad([[0, 0, 0], [0, 0]])).tolist()
@@ -81,7 +82,7 @@ def forward(params: Network, sequences: Sequences) -> Array:
 
 
 def train(
-    params: Network,
+    params: Params,
     sequences: Sequences,
     t: ArrayLike,
     optimiser: optax.GradientTransformation,
@@ -97,13 +98,14 @@ def train(
     if batch_size is not None:
         checks.count("batch_size", batch_size)
     evidence = np.zeros((len(sequences.lengths), len(params[-1][0])))  # stands in, for its shape
-    _, t, weights = checked_batch(_output(params), evidence, t, row_weights, "cross_entropy")
+    _, t, weights = checked_batch(params[-1:], evidence, t, row_weights, "cross_entropy")
     if key is not None:
         checks.key(key)
+    optimiser = checked_optimiser(optimiser, params)
     return _train(params, (*sequences, t), weights, key, optimiser, epochs, batch_size)
 
 
-def _evidence(params: Network, frames: Array, length: Array) -> Array:
+def _evidence(params: Params, frames: Array, length: Array) -> Array:
     """What the output layer sees of one sequence, averaged over time.
 
     Net input is linear, so averaging before the output's weights equals averaging after them.
@@ -111,32 +113,28 @@ def _evidence(params: Network, frames: Array, length: Array) -> Array:
     h = jnp.where(jnp.arange(len(frames))[:, None] < length, frames, 0)
     *hidden, last = _widths(params, frames.shape[1])
     for layer, width in zip(params[:-1], hidden, strict=True):
-        h = activations(Network([layer], output=params.hidden), delayed(h, width))[-1]
+        h = activations([layer], delayed(h, width))[-1]
     times = len(h) - last + 1
     real = jnp.arange(times) < length - (len(frames) - times)
     shares = real / real.sum()
     return jnp.concatenate([shares @ h[delay : delay + times] for delay in range(last)])
 
 
-def _output(params: Network) -> Network:
-    return Network(params[-1:], output=params.output)
-
-
 @jax.jit
-def _forward(params: Network, frames: Array, lengths: Array) -> Array:
+def _forward(params: Params, frames: Array, lengths: Array) -> Array:
     evidence = jax.vmap(partial(_evidence, params))(frames, lengths)
-    return activations(_output(params), evidence)[-1]
+    return activations(params[-1:], evidence)[-1]
 
 
-def _error(params: Network, frames: Array, lengths: Array, t: Array, weights: Array) -> Array:
+def _error(params: Params, frames: Array, lengths: Array, t: Array, weights: Array) -> Array:
     lengths = jnp.where(weights > 0, lengths, frames.shape[1])  # a batch's filling has no length
     evidence = jax.vmap(partial(_evidence, params))(frames, lengths)
-    return total_error(_output(params), evidence, t, weights, "cross_entropy")
+    return total_error(params[-1:], evidence, t, weights, "cross_entropy")
 
 
 @partial(jax.jit, static_argnames=("optimiser", "epochs", "batch_size"))
 def _train(
-    params: Network,
+    params: Params,
     examples: tuple[Array, Array, Array],
     weights: Array,
     key: Array | None,
@@ -150,13 +148,15 @@ def _train(
     return Training(run.params, error, ~(error < BLOWN_UP), None, run.epochs, run.stopped, None)
 
 
-def _widths(params: Network, channels: int) -> list[int]:
+def _widths(params: Params, channels: int) -> list[int]:
     fans_in = [channels, *(len(b) for _, b in params[:-1])]
     return [len(w) // fan_in for (w, _), fan_in in zip(params, fans_in, strict=True)]
 
 
-def _check_fit(params: Network, sequences: Sequences) -> None:
-    if not isinstance(params, Network) or not isinstance(sequences, Sequences):
+def _check_fit(params: Params, sequences: Sequences) -> None:
+    if not all(isinstance(layer, Layer) for layer in params) or not isinstance(
+        sequences, Sequences
+    ):
         raise InputError("Make params with time_delay.init, and sequences with time_delay.pad.")
     channels = sequences.frames.shape[-1]
     if len(params[0][0]) % channels:

@@ -10,11 +10,12 @@ import optax
 from jax import Array
 from jax.typing import ArrayLike
 
-from fnann import checks
+from fnann import arrays, checks
 from fnann.errors import InputError
 from fnann.mlp.gradients import checked_batch, gradient, total_error
 from fnann.mlp.loop import descent
 from fnann.mlp.network import Params
+from fnann.programs import as_program, checked_optimiser
 
 BLOWN_UP = 1000  # a run whose error is this many times 1 + |t|^2 has diverged
 
@@ -66,12 +67,10 @@ def train(
         checks.count("batch_size", batch_size)
     if key is not None:
         checks.key(key)
-    if not isinstance(optimiser, optax.GradientTransformation):
-        raise InputError(f"optimiser must be optax's, such as optax.sgd(0.5); not {optimiser}.")
     examples = checked_batch(params, x, t, row_weights, error)
     if not len(examples[0]):
         raise InputError("x has no rows to train on. Give at least one example.")
-    held_out = _checked_validation(params, validation, patience, error)
+    held_out = _checked_validation(params, validation, arrays.column_names(x), patience, error)
     traced, fixed = (epochs, None) if checks.is_traced(epochs) else (None, int(epochs))
     return _train(
         params,
@@ -81,15 +80,19 @@ def train(
         patience,
         traced,
         fixed,
-        optimiser,
+        checked_optimiser(optimiser, params),
         batch_size,
         error,
-        watch,
+        watch and as_program(watch, params),
     )
 
 
 def _checked_validation(
-    params: Params, validation: tuple | None, patience: int | None, error: str
+    params: Params,
+    validation: tuple | None,
+    columns: tuple[str, ...] | None,
+    patience: int | None,
+    error: str,
 ) -> Examples | None:
     if patience is not None:
         checks.count("patience", patience)
@@ -102,7 +105,7 @@ def _checked_validation(
     x, t = validation[:2]
     row_weights = validation[2] if len(validation) == 3 else None
     try:
-        return checked_batch(params, x, t, row_weights, error)
+        return checked_batch(params, arrays.by_name(x, columns), t, row_weights, error)
     except InputError as fault:
         raise InputError(f"In the validation set: {fault}") from None
 
@@ -153,7 +156,7 @@ def best_of(attempt: Callable[[Array], Training], key: Array, restarts: int) -> 
     """
     checks.key(key)
     checks.count("restarts", restarts)
-    return _best_of(attempt, key, int(restarts))
+    return _best_of(as_program(attempt, key), key, int(restarts))
 
 
 @partial(jax.jit, static_argnames=("attempt", "restarts"))

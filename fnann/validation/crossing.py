@@ -100,11 +100,13 @@ def score_masks(
 def checked_table(
     x: ArrayLike, y: ArrayLike, row_weights: ArrayLike | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """x, y and row weights with the same rows. y keeps its type, so that it can hold classes."""
-    inputs, targets = arrays.floats("x", x, gaps=True), np.asarray(y)
+    """x, y and row weights with the same rows. Whole numbers stay whole."""
+    targets = np.asarray(y)
     if targets.dtype.kind in "SU":
         raise InputError("y is text. Number its classes: np.unique(y, return_inverse=True)[1].")
-    arrays.floats("y", targets)
+    inputs = arrays.keeping_integers("x", x, gaps=True)
+    if targets.dtype != bool:
+        targets = arrays.keeping_integers("y", targets)
     if not inputs.ndim or targets.shape[:1] != inputs.shape[:1]:
         raise InputError(f"x and y need the same rows, but are {inputs.shape} and {targets.shape}.")
     return inputs, targets, arrays.row_weights(row_weights, len(inputs))

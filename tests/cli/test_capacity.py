@@ -188,9 +188,13 @@ def test_ctrl_c_says_how_to_resume_and_waits_for_no_trial():
     assert "Traceback" not in message
 
 
-def test_of_two_hosts_only_the_leader_prints_and_it_prints_what_one_host_would(fnann, python):
+def test_of_two_hosts_only_the_leader_prints_and_it_prints_what_one_host_would(
+    fnann, python, monkeypatch
+):
     with socket.create_server(("127.0.0.1", 0)) as spare:
-        job = ["--coordinator", f"127.0.0.1:{spare.getsockname()[1]}", "--processes", 2]
+        address = f"127.0.0.1:{spare.getsockname()[1]}"
+    monkeypatch.setenv("JAX_COORDINATOR_BIND_ADDRESS", address)
+    job = ["--coordinator", address, "--processes", 2]
 
     def host(index):
         return python("-m", "fnann", *SMALL, "--json", *job, "--process-id", index, timeout=120)

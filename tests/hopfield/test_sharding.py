@@ -55,6 +55,7 @@ def job(tmp_path_factory):
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     env = {name: value for name, value in os.environ.items() if "_proxy" not in name.lower()}
     env |= {
+        "JAX_COORDINATOR_BIND_ADDRESS": address,
         "JAX_PLATFORMS": "cpu",
         "JAX_NUM_CPU_DEVICES": "2",
         "JAX_DISABLE_MOST_OPTIMIZATIONS": "1",
@@ -114,7 +115,7 @@ def test_no_cluster_is_looked_for_unless_asked(joined):
     sharding.join_hosts("127.0.0.1:7777", 2, 0)
     sharding.join_hosts(detect=True)
     assert [call["cluster_detection_method"] for call in joined] == ["deactivate", None]
-    assert joined[0]["coordinator_bind_address"] == "127.0.0.1:7777"
+    assert "coordinator_bind_address" not in joined[0]  # a host may have several interfaces
 
 
 @pytest.mark.parametrize(

@@ -201,3 +201,29 @@ def test_masked_scores_can_be_differentiated_by_a_setting():
 
     # The folds predict 3, 2 and 1: 9 s^2 + (2 - 2 s)^2 + (4 - s)^2, at s = 1.
     assert jax.jit(jax.value_and_grad(total))(1.0) == (18, 12)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int64])
+def test_whole_numbers_stay_whole_and_wide(dtype):
+    table, x = jnp.arange(300.0), np.array([[3], [200], [200], [3]], dtype)
+
+    def score(model, x, y, weights):
+        return (table[x[:, 0]] + 2 * x[:, 0]) @ weights
+
+    scores = validation.cross_validate(
+        lambda *_: 0, score, x, x[:, 0], validation.leave_one_out(4), key=jax.random.key(0)
+    )
+    assert scores.each.ravel().tolist() == [9, 600, 600, 9]
+
+
+def test_whole_numbers_too_large_for_the_device_do_not_wrap_round():
+    x = np.array([2**40, 2**41])
+    scores = validation.cross_validate(
+        lambda *_: 0,
+        lambda _, x, y, w: x[0] + y[0],
+        x,
+        x,
+        validation.leave_one_out(2),
+        key=jax.random.key(0),
+    )
+    assert scores.each.ravel().tolist() == [2**41, 2**42]
