@@ -19,8 +19,9 @@ from fnann.errors import InputError
 if TYPE_CHECKING:
     from fnann.hopfield import Sweep
 
-SIZES = "500,1000,2000"
-LOADS = "0.05,0.1,0.12,0.13,0.14,0.15,0.16,0.18,0.2,0.25"
+# Sizes far apart extrapolate best, and the loads crowd where Hebb's rule collapses at those sizes.
+SIZES = "250,1000,3000"
+LOADS = "0.05,0.1,0.12,0.13,0.14,0.145,0.15,0.155,0.16,0.17,0.18,0.2,0.22"
 SHORT_SWEEP = 10**9  # weights, over all its networks: a few seconds' work
 RULE = (
     "hebb, hebb-diagonal, covariance, storkey, pseudo-inverse, perceptron, dense (or dense:4), "

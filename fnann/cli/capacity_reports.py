@@ -114,16 +114,15 @@ def _verdict(sweep: Sweep) -> Iterator[str]:
     for size, load, error in found.half_loads:
         yield f"At N = {size:,}, half are retrieved at a load of {_with_error(load, error, 4)}."
     if found.value is not None:
-        yield (
-            f"Critical load, extrapolated in 1/sqrt(N): {_with_error(found.value, found.error, 4)}"
-            f" (systematic {found.systematic:+.4f}, from a fit in 1/N)."
-        )
+        yield f"Critical load, extrapolated in N: {_with_error(found.value, found.error, 4)}."
     yield from found.notes
     if sweep.overlap_theory_applies:
         predicted = theory.critical_load(sweep.temperature)
         yield f"In theory, recall collapses at a load of {predicted:.3f}."
         if predicted and analysis.predicted_critical_load(sweep) is None:
             yield "At this temperature its overlap falls below 0.9 sooner, so expect less here."
+        elif not sweep.temperature:
+            yield "That is for equilibrium. Simulations lie above it: published ones, up to 0.145."
 
 
 def _as_csv(records: Sequence[Record]) -> bytes:

@@ -7,9 +7,10 @@ import numpy as np
 
 from fnann.errors import InputError
 from fnann.hopfield import theory
+from fnann.hopfield.collapse import brackets, find_collapse
+from fnann.hopfield.extrapolation import extrapolate
 from fnann.hopfield.results import RETRIEVED_ABOVE, Sweep
 
-RESAMPLES = 1000
 SETTINGS = ("rule", "ensemble", "update", "temperature", "noise")
 
 
@@ -25,45 +26,53 @@ class CriticalLoad(NamedTuple):
     """The half loads, extrapolated to infinite N. If there is no value, `notes` says why."""
 
     value: float | None = None
-    error: float | None = None  # bootstrap, across networks; a single trial has none
-    systematic: float | None = None  # what a fit against 1 / N would add to the value
-    slope: float | None = None  # half load = value + slope / sqrt(N)
+    error: float | None = None  # the whole uncertainty, the fit's included
+    systematic: float | None = None  # the part of `error` that is owed to the higher orders
+    slope: float | None = None  # half load = value + slope / sqrt(N) + higher orders
     half_loads: tuple[HalfLoad, ...] = ()
     notes: tuple[str, ...] = ()
+    higher_orders: tuple[float, ...] = ()  # the coefficients of 1 / N and 1 / N^1.5
 
 
 def critical_load(sweep: Sweep) -> CriticalLoad:
-    """Find each size's half load, and fit those against 1 / sqrt(N) by least squares."""
-    order = np.argsort(sweep.loads)
-    retrieved, patterns = sweep.retrieved.mean(-1)[:, order], sweep.patterns[:, order]
-    merely_held = sweep.merely_held.mean(axis=(2, 3))[:, order]
-    halves, draws, notes = [], [], []
-    for size, networks, counts, held in zip(
-        sweep.sizes, retrieved, patterns, merely_held, strict=True
-    ):
-        loads, curve = counts / size, networks.mean(-1)
-        if _ends_self_held(curve, held):
+    """Fit each size's curve for its half load, and extrapolate those in powers of 1 / sqrt(N)."""
+    retrieved, held = sweep.retrieved.mean(-1), sweep.merely_held.mean(axis=(2, 3))
+    trials, cues = sweep.steps.shape[2:]
+    halves, resolved, notes = [], [], []
+    for size in sorted(set(sweep.sizes)):
+        i = sweep.sizes.index(size)
+        counts, order = np.unique(sweep.patterns[i], return_index=True)
+        loads, networks = counts / size, retrieved[i, order]
+        curve = networks.mean(-1)
+        if _ends_self_held(curve, held[i, order]):
             notes.append(_self_held_note(size, loads[curve < 0.5][0]))
-            continue
-        if not _brackets(curve):
+        elif not brackets(curve):
             remedy = "lower" if curve[0] < 0.5 else "higher"
             notes.append(f"The loads do not bracket it at N = {size:,}: add {remedy} loads.")
-            continue
-        generator = np.random.default_rng(size)  # each load has networks of its own
-        curves = np.stack([_resampled(generator, point) for point in networks], axis=-1)
-        notes += _doubts(size, curve, curves)
-        draws.append(_half_point(loads, curves))
-        error = _error(draws[-1], networks.shape[-1])
-        halves.append(HalfLoad(size, float(_half_point(loads, curve)), error))
+        else:
+            found = find_collapse(loads, networks, cues)
+            # K is a whole number, and odd and even ones differ a little in their ties.
+            error = float(np.hypot(found.error, 1 / (size * 12**0.5)))
+            halves.append(HalfLoad(size, found.half, error if trials > 1 else None))
+            if found.resolved:
+                resolved.append((size, found.half, error))
+            else:
+                notes.append(
+                    f"At N = {size:,} retrieval collapses between the loads, so that size is not "
+                    f"extrapolated: add loads near {found.half:.3g}."
+                )
 
-    sizes, half_loads = np.array([h.size for h in halves], float), [h.load for h in halves]
-    if len(set(sizes)) < 2:
+    if len(resolved) < 2:
         notes.append("Extrapolating needs two or more sizes whose loads bracket it.")
-        return CriticalLoad(half_loads=tuple(halves), notes=tuple(notes))
-    slope, value = np.polyfit(sizes**-0.5, half_loads, 1).tolist()
-    error = _error(np.polyfit(sizes**-0.5, draws, 1)[1], retrieved.shape[-1])
-    systematic = float(np.polyfit(1 / sizes, half_loads, 1)[1]) - value
-    return CriticalLoad(value, error, systematic, slope, tuple(halves), tuple(notes))
+    elif trials < 2:
+        notes.append("Extrapolating needs two or more trials, to measure their scatter.")
+    elif (limit := extrapolate(*np.transpose(resolved))).doubt:
+        notes.append(f"There is no critical load to give: {limit.doubt}.")
+    else:
+        value, slope, *higher = limit.coefficients.tolist()
+        fitted = value, limit.error, limit.systematic, slope
+        return CriticalLoad(*fitted, tuple(halves), tuple(notes), tuple(higher))
+    return CriticalLoad(half_loads=tuple(halves), notes=tuple(notes))
 
 
 def predicted_critical_load(sweep: Sweep) -> float | None:
@@ -88,19 +97,19 @@ def basin_radii(sweeps: Sequence[Sweep]) -> list[dict[str, Any]]:
     if len({sweep.noise for sweep in sweeps}) < 2 or len(groups(sweeps, "noise")) > 1:
         raise InputError("A basin radius needs two or more sweeps that differ only in noise.")
     first, records = sweeps[0], []
+    trials, cues = first.steps.shape[2:]
     retrieved = np.stack([sweep.retrieved.mean(-1) for sweep in sweeps], axis=-1)
     for (i, j), count in np.ndenumerate(first.patterns):
         size, networks = first.sizes[i], retrieved[i, j]
-        noises = np.array([round(sweep.noise * size) / size for sweep in sweeps])
-        curve, radius, error = networks.mean(0), None, None
-        if _brackets(curve) or (noises[0] == 0 and curve[0] < 0.5):
-            # Every noise meets the same networks, so they are resampled together.
-            curves = _resampled(np.random.default_rng([size, count]), networks)
-            radius = float(_half_point(noises, curve))
-            error = _error(_half_point(noises, curves), len(networks))
+        flips, order = np.unique([round(sweep.noise * size) for sweep in sweeps], return_index=True)
+        curve, radius, error = networks.mean(0)[order], None, None
+        if brackets(curve):
+            radius, error, _ = find_collapse(flips / size, networks.T[order], cues)
+        elif flips[0] == 0 and curve[0] < 0.5:
+            radius = error = 0.0
         record = {"size": size, "load": first.loads[j], "patterns": int(count)}
         record |= {name: getattr(first, name) for name in SETTINGS if name != "noise"}
-        records.append(record | {"radius": radius, "radius_error": error})
+        records.append(record | {"radius": radius, "radius_error": error if trials > 1 else None})
     return records
 
 
@@ -126,44 +135,10 @@ def describe(sweep: Sweep, without: str | None = None) -> str:
     return ", ".join(phrases[name] for name in SETTINGS if name != without)
 
 
-def _brackets(curve: np.ndarray) -> np.ndarray:
-    return (curve[..., 0] >= 0.5) & (curve[..., -1] < 0.5)
-
-
 def _ends_self_held(curve: np.ndarray, held: np.ndarray) -> bool:
     """Whether, at the first load past the crossing, most of the failures are merely held."""
     past = np.flatnonzero(curve < 0.5)[:1]
     return bool((held[past] > (1 - curve[past]) / 2).any())
-
-
-def _half_point(places: np.ndarray, curves: np.ndarray) -> np.ndarray:
-    """Where each falling curve passes 1/2, by straight lines; the nearer end if it never does."""
-    curves = -np.sort(-curves)  # so that chance wobbles cannot make several crossings
-    above, below = curves[..., :-1], curves[..., 1:]
-    passed = np.clip((above - 0.5) / np.maximum(above - below, 1e-12), 0, 1)
-    return places[0] + np.where(below >= 0.5, 1, passed) @ np.diff(places)
-
-
-def _resampled(generator: np.random.Generator, networks: np.ndarray) -> np.ndarray:
-    """Bootstrap means over the first axis."""
-    count = len(networks)
-    return generator.multinomial(count, np.full(count, 1 / count), RESAMPLES) @ networks / count
-
-
-def _error(draws: np.ndarray, trials: int) -> float | None:
-    """The bootstrap's deviation, with Bessel's correction for few networks."""
-    return float(draws.std() * np.sqrt(trials / (trials - 1))) if trials > 1 else None
-
-
-def _doubts(size: int, curve: np.ndarray, resampled: np.ndarray) -> list[str]:
-    """Why a size's bootstrap error may be too small."""
-    if _brackets(resampled).mean() < 0.95:
-        cause = "the loads barely bracket it: widen their range"
-    elif not ((curve > 0.05) & (curve < 0.95)).any():
-        cause = "retrieval collapses between two loads: add loads there"
-    else:
-        return []
-    return [f"The error is understated, because at N = {size:,} {cause}."]
 
 
 def _self_held_note(size: int, load: float) -> str:

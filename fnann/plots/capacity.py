@@ -92,9 +92,10 @@ def _extrapolation(axes: Axes, sweep: Sweep, critical: analysis.CriticalLoad) ->
     for size, load, error in critical.half_loads:
         colour = COLOURS[sweep.sizes.index(size) % len(COLOURS)]
         axes.errorbar(size**-0.5, load, error, fmt="o", color=colour)
-    ends = np.array([0, 1.08 * min(half.size for half in critical.half_loads) ** -0.5])
-    axes.plot(ends, critical.value + critical.slope * ends, color="grey", zorder=1)
-    label = f"N → ∞: {critical.value:.4f}" + (f" ± {critical.error:.4f}" if critical.error else "")
+    x = np.linspace(0, 1.08 * min(half.size for half in critical.half_loads) ** -0.5)
+    law = np.polynomial.Polynomial([critical.value, critical.slope, *critical.higher_orders])
+    axes.plot(x, law(x), color="grey", zorder=1)
+    label = f"N → ∞: {critical.value:.4f} ± {critical.error:.4f}"
     axes.errorbar(0, critical.value, critical.error, fmt="s", color="grey", label=label)
     if (predicted := analysis.predicted_critical_load(sweep)) is not None:
         axes.axhline(predicted, color="k", linestyle="--", label=f"theory: {predicted:.4f}")

@@ -92,10 +92,12 @@ def test_the_table_shows_theory_beside_measurement(fnann):
 
 
 def test_several_sizes_give_a_critical_load_only_if_the_loads_bracket_it(fnann):
-    (found,) = json.loads(fnann(*SMALL, "--sizes", "100,60", "--json").out)["critical_loads"]
-    assert {"noise", "rule", "value", "error"} <= set(found)
-    assert [half["size"] for half in found["half_loads"]] == [100, 60]
-    short = json.loads(fnann(*SMALL, "--sizes", "100,60", "--loads", "0.4", "--json").out)
+    grid = "--sizes", "800,200", "--loads", "0.14,0.16,0.18,0.2,0.24", "--cues", 32, "--trials", 8
+    (found,) = json.loads(fnann("capacity", *grid, "--json").out)["critical_loads"]
+    assert {"noise", "rule", "systematic"} <= set(found)
+    assert abs(found["value"] - 0.1412) < 2 * found["error"] < 0.03
+    assert [half["size"] for half in found["half_loads"]] == [200, 800]
+    short = json.loads(fnann(*SMALL, "--loads", "0.4", "--json").out)
     assert short["critical_loads"] == []
     assert "add lower loads" in short["notes"][0]["note"]
 

@@ -1,6 +1,7 @@
 """Sweeps whose answers are known, because their tallies are made up."""
 
 import numpy as np
+from scipy.special import ndtr
 
 from fnann.hopfield.results import Sweep
 from fnann.hopfield.trial import Trial
@@ -18,7 +19,7 @@ def sweep_of(sizes, loads, retrieved, **settings):
 
 
 def falling(halves, places, width, trials=2, cues=1000):
-    """(sizes, places, trials, cues): straight lines that fall through 1/2 at each of `halves`."""
-    chance = 0.5 + (np.array(halves)[:, None] - np.array(places)[None]) / width
+    """(sizes, places, trials, cues): normal curves that fall through 1/2 at each of `halves`."""
+    chance = ndtr((np.array(halves)[:, None] - np.array(places)[None]) / np.reshape(width, (-1, 1)))
     retrieved = (np.arange(cues) + 0.5) / cues < chance[:, :, None, None]
     return np.repeat(retrieved, trials, axis=2)

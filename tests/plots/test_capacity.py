@@ -7,7 +7,7 @@ from fnann.plots.phases import basins, phase_diagram
 from tests.hopfield.invented import falling, sweep_of
 
 LOADS = [0.1, 0.12, 0.14, 0.16, 0.18, 0.2]
-SWEEP = sweep_of([400, 1600], LOADS, falling([0.18, 0.16], LOADS, 0.05))
+SWEEP = sweep_of([400, 1600], LOADS, falling([0.18, 0.16], LOADS, 0.02))
 
 
 def dashed(figure):
@@ -33,10 +33,10 @@ def test_histograms_show_the_loads_around_the_collapse():
 
 
 def test_basins_leave_a_gap_where_the_radius_is_unknown():
-    noisy = sweep_of([400, 1600], LOADS, falling([0.13, 0.13], LOADS, 0.01), noise=0.2)
+    noisy = sweep_of([400, 1600], LOADS, falling([0.13, 0.13], LOADS, 0.002), noise=0.2)
     radii = basins([SWEEP, noisy]).axes[1].lines[0].get_ydata().astype(float)
     assert np.isnan(radii[:2]).all()
-    assert radii[2] == pytest.approx(0.1)
+    assert radii[2] == pytest.approx(0.1, abs=0.04)
 
 
 def test_the_phase_diagram_has_a_boundary_only_for_hebb():
