@@ -74,7 +74,6 @@ def _own_function(path: Path, name: str) -> Function:
     function = getattr(_run_file(path), name, None)
     if not callable(function):
         raise InputError(f"{path} has no function called {name!r}.")
-    # A saved sweep hashes all that `guarded` refers to, so that must not include the folder.
     file = path.name
 
     def guarded(*arguments: Any) -> Any:

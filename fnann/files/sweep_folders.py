@@ -12,7 +12,6 @@ from typing import Any
 
 import filelock
 import jax
-import numpy as np
 import safetensors.numpy
 
 from fnann.errors import InputError
@@ -20,7 +19,7 @@ from fnann.files.atomic import write_atomically
 from fnann.hopfield.capacity import Batch
 from fnann.hopfield.trial import Trial
 
-FORMAT, VERSION = "fnann sweep", 1
+FORMAT, VERSION = "fnann sweep", 2
 MANIFEST, TRIALS, LOCK = "sweep.json", "trials", ".sweep.lock"
 
 Manifest = dict[str, Any]
@@ -72,19 +71,23 @@ def read_manifest(folder: Path) -> Manifest:
     remedy = "Restore it from a copy, or use another folder."
     if not isinstance(manifest, dict) or manifest.pop("format", None) != FORMAT:
         raise InputError(f"{path} is damaged, or is another program's file. {remedy}")
-    if (found := manifest.pop("version", None)) != VERSION:
+    if (found := manifest.pop("version", None)) not in (1, VERSION):
         raise InputError(
-            f"{path} is a sweep in format {found}, and this fnann reads format {VERSION}. "
+            f"{path} is a sweep in format {found}, and this fnann reads up to format {VERSION}. "
             "Upgrade fnann, or use another folder."
         )
     if manifest.pop("sha256", None) != digest(manifest):
         raise InputError(f"{path} is damaged, or was edited. {remedy}")
+    if found == 1:  # Its labels were worked out from the settings, hashes of source included.
+        for settings in manifest["experiments"]:
+            settings["label"] = digest(settings)[:12]
+            del settings["rule_sha256"], settings["ensemble_sha256"]
     return manifest
 
 
 def write_batches(folder: Path, experiment: str, batches: Sequence[Batch]) -> None:
     """One file, named for its content: it replaces no other, and its name is its checksum."""
-    joined = jax.tree.map(lambda *parts: np.concatenate(parts).astype(np.int32, "C"), *batches)
+    joined = Batch.joined(batches)
     tensors = {"networks": joined.networks, **joined.tallies._asdict()}
     metadata = {"format": FORMAT, "version": str(VERSION), **versions()}
     content = safetensors.numpy.save(tensors, metadata)

@@ -13,7 +13,7 @@ from jax import Array
 from fnann.errors import InputError
 from fnann.files import sweep_folders as folders
 from fnann.files.sweep_folders import Manifest
-from fnann.files.sweep_settings import Settings, check_unchanged, label, settings_of
+from fnann.files.sweep_settings import Settings, check_reproduced, labelled, matched, settings_of
 from fnann.hopfield import sharding
 from fnann.hopfield.capacity import Batch, Ledger, check_hosts_agree, complete
 from fnann.hopfield.experiment import (
@@ -51,7 +51,8 @@ def saved_sweep(
     """`hopfield.capacity_sweep`, with the same numbers, saved in `folder` as it goes.
 
     Called again, it runs only the trials that the folder lacks: those after an interruption, or
-    those of more trials, loads or sizes. Any other change of settings is refused.
+    those of more trials, loads or sizes. Any other change of settings is refused, and so is a
+    rule or an ensemble that no longer gives the saved results: a few trials are redone to see.
     """
     return saved_sweeps(
         folder,
@@ -111,7 +112,7 @@ def load_sweeps(folder: str | Path) -> list[Sweep]:
     folder = Path(folder).expanduser()
     manifest = folders.read_manifest(folder)
     for grid in _grids_by_extent(manifest):
-        ledgers = [_read_ledger(folder, settings, grid) for settings in manifest["experiments"]]
+        ledgers = [_ledger(_saved(folder, each), each, grid) for each in manifest["experiments"]]
         if all(ledger.done.all() for ledger in ledgers):
             names = "noise", "temperature", "update", "rule", "ensemble"
             return [
@@ -139,7 +140,7 @@ def _run(
 ) -> list[Sweep]:
     def record(index: int, batch: Batch) -> None:
         if sharding.is_leader():
-            saver.add(label(asked[index]), batch)
+            saver.add(experiments[index]["label"], batch)
 
     def report(index: int, fraction: float) -> None:
         progress((index + fraction) / len(plans))
@@ -148,8 +149,12 @@ def _run(
         with sharding.failing_together():
             if sharding.is_leader():
                 stack.enter_context(folders.held(folder))
-                saver = stack.enter_context(_saving(folder, _manifest_with(folder, asked, grid)))
-                ledgers = [_read_ledger(folder, settings, grid) for settings in asked]
+                experiments, manifest = _manifest_with(folder, asked, grid)
+                ledgers = [
+                    _checked_ledger(folder, plan, settings, grid)
+                    for plan, settings in zip(plans, experiments, strict=True)
+                ]
+                saver = stack.enter_context(_saving(folder, manifest))
             else:
                 ledgers = [Ledger.empty(grid, plan.cues) for plan in plans]
         sweeps = [
@@ -205,15 +210,19 @@ def _check_lists(**lists: Sequence[object]) -> None:
             raise InputError(f"{name} must be a list of at least one, not {values!r}.")
 
 
-def _manifest_with(folder: Path, asked: list[Settings], grid: Grid) -> Manifest | None:
-    """The folder's manifest with this grid added, or None if it needs no change."""
-    manifest: Manifest = {"experiments": asked, "grids": [], "versions": folders.versions()}
+def _manifest_with(
+    folder: Path, asked: list[Settings], grid: Grid
+) -> tuple[list[Settings], Manifest | None]:
+    """The experiments with their labels, and the manifest with this grid, unless it has it."""
     if (folder / folders.MANIFEST).exists():
         manifest = folders.read_manifest(folder)
-        check_unchanged(folder, manifest["experiments"], asked)
+        experiments = matched(folder, manifest["experiments"], asked)
+    else:
+        experiments = labelled(asked)
+        manifest = {"experiments": experiments, "grids": [], "versions": folders.versions()}
     if grid in _grids(manifest):
-        return None
-    return manifest | {"grids": [*manifest["grids"], grid._asdict()]}
+        return experiments, None
+    return experiments, manifest | {"grids": [*manifest["grids"], grid._asdict()]}
 
 
 def _grids(manifest: Manifest) -> list[Grid]:
@@ -229,10 +238,20 @@ def _grids_by_extent(manifest: Manifest) -> list[Grid]:
     return sorted([*grids, union], key=lambda grid: -np.prod(grid.shape))
 
 
-def _read_ledger(folder: Path, settings: Settings, grid: Grid) -> Ledger:
+def _saved(folder: Path, settings: Settings) -> list[Batch]:
+    return list(folders.read_batches(folder, settings["label"]))
+
+
+def _checked_ledger(folder: Path, plan: Experiment, settings: Settings, grid: Grid) -> Ledger:
+    if batches := _saved(folder, settings):
+        check_reproduced(folder, plan, grid, Batch.joined(batches))
+    return _ledger(batches, settings, grid)
+
+
+def _ledger(batches: list[Batch], settings: Settings, grid: Grid) -> Ledger:
     ledger = Ledger.empty(grid, settings["cues"])
     counts = np.stack([grid.counts(size) for size in grid.sizes])
-    for networks, tallies in folders.read_batches(folder, label(settings)):
+    for networks, tallies in batches:
         size, count, trial = networks.T[:, :, None, None]
         here = (size == np.c_[list(grid.sizes)]) & (count == counts) & (trial < grid.trials)
         rows, i, j = np.nonzero(here)

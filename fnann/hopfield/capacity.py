@@ -29,6 +29,10 @@ class Batch(NamedTuple):
     networks: np.ndarray  # (rows, 3): N, K, trial
     tallies: Trial  # each (rows, cues)
 
+    @classmethod
+    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+        return jax.tree.map(lambda *parts: np.concatenate(parts).astype(np.int32, "C"), *batches)
+
 
 class Ledger(NamedTuple):
     """A grid's results so far."""

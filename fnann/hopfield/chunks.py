@@ -35,10 +35,10 @@ def run_trials(
 ) -> Generator[tuple[slice, Trial], None, None]:
     """Run each (K, trial) row of `jobs`. Yield the rows of each chunk in turn, with its results."""
     hosts = jax.process_count()
-    layout = _layout(experiment, design, -(-len(jobs) // hosts))
     if hosts == 1:
-        yield from _on_this_host(experiment, design, layout, jobs)
+        yield from run_trials_alone(experiment, design, jobs)
         return
+    layout = _layout(experiment, design, -(-len(jobs) // hosts))
     share = int(sharding.from_leader(np.int32(CHUNKS_A_ROUND * layout.threads * layout.length)))
     for rows in _slices(len(jobs), hosts * share):
         mine = jobs[rows][jax.process_index() :: hosts]
@@ -48,6 +48,13 @@ def run_trials(
                 results[part] = np.stack(tallies, axis=1)
         dealt_back = np.concatenate(list(sharding.from_each_host(results).swapaxes(0, 1)))
         yield rows, Trial(*dealt_back[: len(jobs[rows])].swapaxes(0, 1))
+
+
+def run_trials_alone(
+    experiment: Experiment, design: Design, jobs: np.ndarray
+) -> Iterator[tuple[slice, Trial]]:
+    """`run_trials` without the help of any other host."""
+    return _on_this_host(experiment, design, _layout(experiment, design, len(jobs)), jobs)
 
 
 def _layout(experiment: Experiment, design: Design, jobs: int) -> Layout:

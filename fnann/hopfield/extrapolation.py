@@ -41,10 +41,9 @@ def extrapolate(sizes: np.ndarray, halves: np.ndarray, errors: np.ndarray) -> Li
     systematic = float(np.sqrt(max(covariance[0, 0] - line_covariance[0, 0], 0)))
 
     doubt, distance = None, abs(coefficients[0] / halves[-1] - 1)
-    if _drifts(sizes, halves, errors) or distance > FARTHEST:
+    rejected = scipy.special.chdtrc(freedom, misfit) < UNLIKELY
+    if rejected or distance > FARTHEST or _drifts(sizes, halves, errors):
         doubt = "at these sizes the half loads do not converge. Read them size by size"
-    elif scipy.special.chdtrc(freedom, misfit) < UNLIKELY:
-        doubt = "the half loads do not follow a smooth law in 1/sqrt(N). Try larger sizes"
     elif error > VAGUEST * halves[-1]:
         doubt = "the sizes are too small or too close together. Add a larger one, or more trials"
     return Limit(coefficients, error, systematic, doubt)

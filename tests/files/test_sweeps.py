@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import shutil
 import signal
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from fnann import hopfield
 from fnann.errors import InputError
 from fnann.files import sweeps
 from fnann.files.sweeps import load_sweep, load_sweeps, saved_sweep, saved_sweeps
-from fnann.hopfield import capacity
+from fnann.hopfield import capacity, rules
 from tests.hopfield.literal import hebb_counts
 
 SETTINGS = {
@@ -63,7 +64,7 @@ def test_a_saved_sweep_equals_an_unsaved_one_and_loads_again(tmp_path):
     assert_unbroken(save(tmp_path / "new" / "run"))
     assert_unbroken(load_sweep(tmp_path / "new" / "run"))
     manifest = json.loads((tmp_path / "new/run/sweep.json").read_text())
-    assert (manifest["version"], manifest["experiments"][0]["seed"]) == (1, 7)
+    assert (manifest["version"], manifest["experiments"][0]["seed"]) == (2, 7)
     assert manifest["versions"]["jax"] == jax.__version__
 
 
@@ -155,7 +156,7 @@ def scaled(patterns, by):
         ({"max_steps": 3}, "max_steps 1000, not 3"),
         ({"rule": "storkey"}, "rule .*, not storkey"),
         ({"ensemble": "biased"}, "ensemble random, not biased"),
-        ({"rule": partial(scaled, by=np.array(2))}, "The rule has changed"),
+        ({"rule": partial(scaled, by=np.array(-1))}, "The rule has changed"),
     ],
 )
 def test_other_settings_are_refused_by_name_and_change_nothing(tmp_path, change, message):
@@ -167,6 +168,51 @@ def test_other_settings_are_refused_by_name_and_change_nothing(tmp_path, change,
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("grid", [{}, {"trials": 3}, {"sizes": [32]}, {"loads": [0.05]}])
+def test_a_rule_is_judged_by_what_it_does_wherever_the_change_lies(tmp_path, grid):
+    def rule(patterns):
+        bound = float((tmp_path / "bound").read_text())
+        return np.clip(hebb_counts(patterns), -bound, bound)
+
+    (tmp_path / "bound").write_text("99")
+    save(tmp_path / "run", rule=rule)
+    before = contents(tmp_path / "run")
+    (tmp_path / "bound").write_text("3")  # which three patterns never reach
+    with pytest.raises(InputError, match=r"rule has changed.* N = 64, K = 16"):
+        save(tmp_path / "run", rule=rule, **grid)
+    assert contents(tmp_path / "run") == before
+    (tmp_path / "bound").write_text("100")
+    assert_unbroken(save(tmp_path / "run", rule=rule, **grid), rule=rule, **grid)
+
+
+def test_another_stream_of_random_numbers_is_refused(tmp_path):
+    save(tmp_path)
+    jax.config.update("jax_threefry_partitionable", False)
+    try:
+        with pytest.raises(InputError, match="JAX's stream of random numbers"):
+            save(tmp_path)
+    finally:
+        jax.config.update("jax_threefry_partitionable", True)
+
+
+def test_one_changed_bit_in_an_array_of_patterns_is_refused(tmp_path):
+    pool = np.array(hopfield.random_patterns(jax.random.key(0), 500, 64))
+    save(tmp_path, ensemble=pool)
+    pool[77, 7] *= -1
+    with pytest.raises(InputError, match="other patterns or weights"):
+        save(tmp_path, ensemble=pool)
+
+
+def test_two_rules_of_one_name_keep_their_own_trials(tmp_path):
+    twins = [lambda x: hebb_counts(x), lambda x: -hebb_counts(x)]
+    run = partial(saved_sweeps, tmp_path, *list(SETTINGS.values())[:5])
+    first = run(rules=twins)
+    assert first[0].retrieved.any() and not first[1].retrieved.any()
+    np.testing.assert_equal(run(rules=twins), first)
+    with pytest.raises(InputError, match="rule has changed"):
+        run(rules=twins[::-1])
+
+
 def test_a_rule_that_fails_at_once_can_be_mended(tmp_path):
     with pytest.raises(ZeroDivisionError):
         save(tmp_path, rule=lambda x: 1 / 0)
@@ -174,8 +220,8 @@ def test_a_rule_that_fails_at_once_can_be_mended(tmp_path):
 
 
 def test_several_experiments_share_a_folder_that_is_held_to_the_end(tmp_path):
-    def run(rules, **options):
-        return saved_sweeps(tmp_path, *list(SETTINGS.values())[:5], rules=rules, **options)
+    def run(chosen, **options):
+        return saved_sweeps(tmp_path, *list(SETTINGS.values())[:5], rules=chosen, **options)
 
     def finish(results):
         with pytest.raises(InputError, match="Another sweep is writing"):
@@ -207,7 +253,7 @@ def test_another_folder_is_left_as_it_was(tmp_path, name):
         ("trials/*", lambda content: content[:-1] + b"\x01", "safetensors is damaged"),
         ("sweep.json", lambda content: content[:40], "sweep.json is damaged"),
         ("sweep.json", lambda content: content.replace(b"0.1", b"0.2"), "was edited"),
-        ("sweep.json", lambda content: content.replace(b'on": 1', b'on": 2'), "format 2"),
+        ("sweep.json", lambda content: content.replace(b'on": 2', b'on": 3'), "format 3"),
     ],
 )
 def test_damage_is_named(tmp_path, pattern, damage, message):
@@ -228,3 +274,14 @@ def test_a_sweep_saved_by_the_first_release_opens_and_its_seed_gives_the_same_nu
     assert sweep.overlap[:, 2].mean(axis=(1, 2)) == pytest.approx([0.89, 0.746667], abs=1e-6)
     again = hopfield.capacity_sweep(jax.random.key(0), [50, 100], [0.04, 0.16, 0.24, 0.4], 3, 4)
     np.testing.assert_equal(sweep, again)
+
+
+@pytest.mark.parametrize("name", ["sweep-1-own-rules", "sweep-2"])
+def test_a_stored_sweep_resumes_and_grows(tmp_path, ran, name):
+    folder = shutil.copytree(Path(__file__).parents[1] / "fixtures" / name, tmp_path / name)
+    chosen = ["hebb", hebb_counts, partial(rules.dense, order=4)]
+    grown = saved_sweeps(folder, jax.random.key(7), [64], [0.05, 0.25], 3, 4, rules=chosen)
+    assert len(ran) == 3 * 2  # each rule's third trial, at both loads
+    np.testing.assert_equal(load_sweeps(folder), grown)
+    for rule, sweep in zip(chosen, grown, strict=True):
+        assert_unbroken(sweep, rule=rule, trials=3, noise=0.0)

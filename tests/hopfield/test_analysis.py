@@ -76,8 +76,10 @@ def test_half_loads_that_do_not_settle_give_no_value(sizes, law):
 
 
 def test_half_loads_that_jump_about_give_no_value():
-    sweep = sweep_of([500, 1000, 2000, 4000], LOADS, falling([0.17, 0.16, 0.168, 0.16], LOADS, WIDTH))
-    assert "smooth law" in analysis.critical_load(sweep).notes[-1]
+    sweep = sweep_of(
+        [500, 1000, 2000, 4000], LOADS, falling([0.17, 0.16, 0.168, 0.16], LOADS, WIDTH)
+    )
+    assert "do not converge" in analysis.critical_load(sweep).notes[-1]
 
 
 def test_a_single_trial_has_no_error_and_so_no_value():
