@@ -31,7 +31,8 @@ def sigmoid(u):
 def sigmoid_prime(u):
     """The sigmoid's slope at the pre-activation u: sigmoid(u) (1 - sigmoid(u)). [1 point]
 
-    Elementwise, with no NaN and no automatic differentiation. Example: sigmoid_prime(0) = 0.25.
+    Elementwise, with no NaN. Automatic differentiation and finite differences earn nothing here.
+    Example: sigmoid_prime(0) = 0.25.
     """
     raise NotImplementedError
 
@@ -56,9 +57,10 @@ def loss(params, x, t):
 def backward(params, x, t):
     """The gradient of E, shaped like params: [(dE/dw, dE/db), ...]. [4 points: 2 for w, 2 for b]
 
-    Derive it yourself: automatic differentiation (jax.grad, vjp and the like) earns nothing here,
-    though jit and vmap are welcome. Call dE/du, for one unit and one example, that unit's delta.
-    The chain rule gives the deltas from the output backwards:
+    Derive it yourself: automatic differentiation (jax.grad, vjp and the like) and finite
+    differences earn nothing here, though jit and vmap are welcome. Weights, inputs and targets may
+    be of any size. Call dE/du, for one unit and one example, that unit's delta. The chain rule
+    gives the deltas from the output backwards:
 
         output unit k:  delta_k = (o_k - t_k) sigmoid'(u_k)
         hidden unit j:  delta_j = (sum over the units k above of w_jk delta_k) sigmoid'(u_j)

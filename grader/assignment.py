@@ -58,10 +58,15 @@ class Part(NamedTuple):
 
 
 class Ban(NamedTuple):
-    """Packages ("scipy") and functions ("jax.grad") that may not do the student's work."""
+    """Packages ("scipy") and functions ("jax.grad") that may not do the student's work.
+
+    A method that has no name may leave a sign in its results. `sign(answers, right) -> bool` is
+    given the student's answers and the reference's, as two lists with an item for each case.
+    """
 
     names: tuple[str, ...]
     reason: str
+    sign: Callable[[Sequence[Any], Sequence[Any]], bool] | None = None
 
 
 _TRANSFORMS = "grad value_and_grad vjp jvp jacfwd jacrev jacobian hessian linearize"

@@ -31,6 +31,7 @@ class Attempt:
     outcomes: Sequence[Any] = ()  # a value or a Raised for each case, unless stopped
     printed: str = ""
     stopped: Stopped | None = None
+    traced: bool = False  # whether a stand-in was called under jit, vmap or the like
 
 
 def attempt(
@@ -48,6 +49,7 @@ def attempt(
     planned = submission.plan(question.target, stand_ins)[0]
     request = {
         "source": submission.source,
+        "helpers": submission.helpers,
         "statements": [(i, sorted(submission.statements[i].sets)) for i in planned],
         "function": question.target,
         "through": encode(question.through),
@@ -78,17 +80,19 @@ def _converse(
     seconds: float,
     while_waiting: Callable[[], None],
 ) -> Attempt:
-    clock, printed = child.clock(seconds), ""
+    clock, printed, traced = child.clock(seconds), "", False
     try:
         child.send(request)
         while True:
             match child.receive(clock, while_waiting):
                 case {"printed": str(text)}:
                     printed = (printed + text)[:MAX_PRINTED]
+                case {"traced": True}:
+                    traced = True
                 case {"ask": str(name), "arguments": arguments} if name in request["stand_ins"]:
                     child.send(stand_ins.answer(name, arguments, clock.expired))
                 case {"outcomes": list(outcomes)} if len(outcomes) == len(request["cases"]):
-                    return Attempt([_outcome(data) for data in outcomes], printed)
+                    return Attempt([_outcome(data) for data in outcomes], printed, None, traced)
                 case _:
                     raise Stopped(GARBLED)
     except Stopped as stopped:

@@ -69,6 +69,6 @@ def _mark(paper: Paper, question: Question, function: Callable, array: Callable)
         paper.answers(question),
         outcomes,
         Submission(),
-        {},
+        (*paper.assignment.bans, *question.bans),
         paper.predictions[question],
     )

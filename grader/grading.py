@@ -2,20 +2,24 @@
 
 import ast
 import difflib
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 
-from grader import jax_mistakes
+from grader import jax_mistakes, machine
 from grader.assignment import Question
 from grader.attempt import attempt
 from grader.judge import judge
 from grader.paper import Paper
 from grader.process import Runner, TimedOut
+from grader.repeats import Finding, charged_once, shows_work
 from grader.result import Mark, Result
 from grader.submission import Submission
 
-Passes = dict[tuple[str, ...], Mark]
+Passes = dict[tuple[str, ...], Finding]
+# A stand-in takes only the reference's arguments, and JAX cannot differentiate it.
+_STAND_IN_FAILED = re.compile(r"arguments that it is not meant for|callbacks do not support")
 
 
 def grade(
@@ -29,8 +33,14 @@ def grade(
 
     `passes` remembers the code that has passed this paper, which then need not be run again.
     """
-    given = marks(paper, submission, runner, timeout, passes=passes)
-    return Result(paper.assignment.name, paper.seed, tuple(given))
+    given = tuple(marks(paper, submission, runner, timeout, passes=passes))
+    return Result(paper.assignment.name, paper.seed, given, notes(submission, given))
+
+
+def notes(submission: Submission, given: Sequence[Mark]) -> tuple[str, ...]:
+    """The syntax errors that no mark reports."""
+    reported = {mark.message for mark in given}
+    return tuple(f"Skipped. {error}" for error in submission.skipped if error not in reported)
 
 
 def marks(
@@ -45,23 +55,12 @@ def marks(
     sitting = _Sitting(paper, submission, runner, timeout, {} if passes is None else passes)
 
     @cache
-    def mark(question: Question) -> Mark:
-        earlier = {other: mark(other) for other in paper.bearing_on(question)}
-        forgiven = sitting.forgiven
-        wrong = {q: m for q, m in earlier.items() if m.status != "passed" or q in forgiven}
-        return sitting.mark(question, wrong)
+    def alone(question: Question) -> Finding:
+        earlier = map(alone, paper.bearing_on(question))
+        return sitting.mark(question, [other for other in earlier if other.mark.status != "passed"])
 
-    return map(mark, paper.asked if questions is None else questions)
-
-
-def _repeats(mark: Mark, earlier: Mark, same_function: bool) -> bool:
-    """Whether `earlier` has already paid for this mark's mistake."""
-    if not mark.mistake or mark.mistake != earlier.mistake:
-        return False
-    if mark.mistake in jax_mistakes.HINTS:
-        # These show nothing about the rest of a function, so only the very same line is forgiven.
-        return same_function and mark.message == earlier.message
-    return True
+    for question in paper.asked if questions is None else questions:
+        yield charged_once(alone(question), [*map(alone, paper.bearing_on(question))])
 
 
 @dataclass
@@ -71,61 +70,70 @@ class _Sitting:
     runner: Runner
     timeout: float | None
     passes: Passes
-    forgiven: set[Question] = field(default_factory=set)  # full marks, but still wrong
 
-    def mark(self, question: Question, wrong: Mapping[Question, Mark]) -> Mark:
-        """Mark a question, given the marks of those prerequisites that are wrong."""
-        given = [other.target for other in wrong]
-        obstacle = self.submission.obstacle(question.target, given)
-        if problem := obstacle or self._missing(question.target):
-            return Mark(question.name, 0, question.points, "error", problem)
+    def mark(self, question: Question, wrong: Sequence[Finding]) -> Finding:
+        """Mark a question on its own: references stand in for the earlier ones that are wrong."""
+        given = [other.question.target for other in wrong]
+        if problem := self.submission.obstacle(question.target, given):
+            mark = Mark(question.name, 0, question.points, "error", problem)
+            return Finding(question, replace(mark, mistake=machine.UNREADABLE))
+        if problem := self._missing(question.target):
+            return Finding(question, Mark(question.name, 0, question.points, "error", problem))
         _, used = self.submission.plan(question.target, given)
-        stand_ins = {other.target: other for other in wrong if other.target in used}
-        mark = self._try(question, stand_ins)
-        if stand_ins and mark.status == "passed":
-            return replace(mark, message=f"Right, given a correct {' and '.join(stand_ins)}.")
-        if stand_ins and mark.status in ("failed", "error"):
-            mark = self._with_own_functions(question, mark, wrong)
-        for other, earlier in wrong.items():
-            if other.target not in used and _repeats(
-                mark, earlier, other.target == question.target
-            ):
-                message = f"This repeats the mistake in {other.name}. It costs once; mend both."
-                self.forgiven.add(question)
-                return Mark(question.name, question.points, question.points, "passed", message)
-        return mark
+        replaced = [other for other in wrong if other.question.target in used]
+        found = self._try(question, {other.question.target: other.question for other in replaced})
+        return self._allowing_for_stand_ins(found, replaced) if replaced else found
 
-    def _with_own_functions(
-        self, question: Question, mark: Mark, wrong: Mapping[Question, Mark]
-    ) -> Mark:
-        """The student's own functions may agree on another convention, and be right together."""
-        if any(earlier.status in ("timeout", "todo") for earlier in wrong.values()):
-            return mark
-        own = self._try(question, {})
-        return own if own.status == "passed" else mark
+    def _allowing_for_stand_ins(self, found: Finding, replaced: Sequence[Finding]) -> Finding:
+        """A stand-in is there to correct values. It should neither hide a fault nor make one."""
+        question, mark = found.question, found.mark
+        names = " and ".join(dict.fromkeys(other.question.target for other in replaced))
+        can_run = all(other.mark.status != "timeout" for other in replaced)
+        if mark.status == "passed":
+            if found.traced and can_run:
+                own = self._try(question, {})
+                known = {other.mark.mistake for other in replaced}
+                if (
+                    own.mark.status == "error"
+                    and own.mark.mistake in jax_mistakes.HINTS.keys() - known
+                ):
+                    return own  # It would still fail here once its values were right.
+            return found._replace(mark=replace(mark, message=f"Right, given a correct {names}."))
+        if mark.status not in ("failed", "error") or not can_run:
+            return found
+        if (own := self._try(question, {})).mark.status != "passed":
+            return found
+        if _STAND_IN_FAILED.search(mark.message):
+            return own
+        message = (
+            f"{mark.message}\nIt works with your {names}, but not with a correct one. Fix both."
+        )
+        return found._replace(mark=replace(mark, message=message))
 
-    def _try(self, question: Question, stand_ins: Mapping[str, Question]) -> Mark:
+    def _try(self, question: Question, stand_ins: Mapping[str, Question]) -> Finding:
         code = self.submission.code(question.target, stand_ins)
-        key = (question.name, *stand_ins, *map(ast.dump, code))
+        key = (question.name, *stand_ins, *map(ast.dump, code), *self.submission.helpers.values())
         if key in self.passes:
             return self.passes[key]
-        mark = self._run(question, stand_ins)
-        if mark.status == "failed" and mark.example:
-            mark = self._with_numpy(question, stand_ins, mark.example.position) or mark
-        if mark.status == "passed":
-            self.passes[key] = mark
-        return self._with_discarded_update(question, mark) if mark.example else mark
+        found = self._run(question, stand_ins)
+        if found.mark.status == "failed" and found.mark.example:
+            found = self._with_numpy(question, stand_ins, found.mark.example.position) or found
+        if found.mark.status == "passed":
+            self.passes[key] = found
+        if found.mark.example:
+            return found._replace(mark=self._with_discarded_update(question, found.mark))
+        return found
 
     def _with_numpy(
         self, question: Question, stand_ins: Mapping[str, Question], failing: int
-    ) -> Mark | None:
+    ) -> Finding | None:
         """A pass, if NumPy's arrays give one: `w -= dw` changes those, and only rebinds JAX's."""
         # Most wrong code is as wrong with either kind, so stop at the failing case first.
         for count in sorted({failing + 1, len(self.paper.cases[question])}):
-            mark = self._run(question, stand_ins, numpy_only=True, count=count)
-            if mark.status != "passed":
+            found = self._run(question, stand_ins, numpy_only=True, count=count)
+            if found.mark.status != "passed":
                 return None
-        return mark
+        return found
 
     def _with_discarded_update(self, question: Question, mark: Mark) -> Mark:
         """Look in the function and its helpers. Other questions' functions have their own marks."""
@@ -145,17 +153,16 @@ class _Sitting:
         stand_ins: Mapping[str, Question],
         numpy_only: bool = False,
         count: int | None = None,
-    ) -> Mark:
+    ) -> Finding:
         """Run and judge the first `count` cases, or all."""
-        all_bans = (*self.paper.assignment.bans, *question.bans)
-        bans = {name: ban.reason for ban in all_bans for name in ban.names}
+        bans, worked = (*self.paper.assignment.bans, *question.bans), False
         cases, seconds = self.paper.cases[question][:count], self.timeout or question.seconds
         run = attempt(
             self.runner,
             self.submission,
             question,
             cases,
-            bans=list(bans),
+            bans=[name for ban in bans for name in ban.names],
             stand_ins=stand_ins,
             seconds=seconds,
             numpy_only=numpy_only,
@@ -168,7 +175,8 @@ class _Sitting:
         else:
             answers, known = self.paper.answers(question)[:count], self.paper.predictions[question]
             mark = judge(question, cases, answers, run.outcomes, self.submission, bans, known)
-        return replace(mark, printed=run.printed)
+            worked = bool(mark.mistake) and shows_work(cases, answers, run.outcomes)
+        return Finding(question, replace(mark, printed=run.printed), worked, run.traced)
 
     def _missing(self, name: str) -> str | None:
         if self.submission.defines(name):

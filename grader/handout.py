@@ -9,6 +9,8 @@ from typing import TypeVar
 from grader.errors import UsageError
 
 POINTS = r"\[([\d.]+) points?\b"
+# Canvas numbers a resubmitted file and may add a UUID; a browser numbers a second download.
+COPY = r"( ?\(\d+\)|-\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})*"
 _PACKAGE = Path(__file__).parent
 AnyPath = TypeVar("AnyPath", bound=PurePath)
 

@@ -2,14 +2,14 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from grader import jax_mistakes
-from grader.assignment import Case, Part, Question
+from grader import jax_mistakes, machine
+from grader.assignment import Ban, Case, Part, Question
 from grader.attempt import Raised
 from grader.child.wire import Code, Key, Opaque, realise
 from grader.compare import difference
@@ -32,14 +32,17 @@ def judge(
     answers: Sequence[Any],
     outcomes: Sequence[Any],
     submission: Submission,
-    bans: Mapping[str, str],
+    bans: Sequence[Ban],
     predictions: Predictions | None = None,
 ) -> Mark:
     zero = Mark(question.name, 0, question.points, "failed")
     raised = [outcome for outcome in outcomes if isinstance(outcome, Raised)]
-    if banned := next((e for e in raised if e.kind == "Banned" and e.text in bans), None):
-        message = f"You used {banned.text}. {bans[banned.text]}\n{submission.quote(banned.line)}"
-        return replace(zero, message=message.strip())
+    for ban in bans:
+        if used := next((e for e in raised if e.kind == "Banned" and e.text in ban.names), None):
+            message = f"You used {used.text}. {ban.reason}\n{submission.quote(used.line)}"
+            return replace(zero, message=message.strip())
+        if _betrays(ban, outcomes, answers):
+            return replace(zero, message=ban.reason)
     if sum(error.kind == "NotImplementedError" for error in raised) == len(cases):
         return replace(zero, status="todo", message="not started")
 
@@ -52,7 +55,8 @@ def judge(
         return replace(zero, score=question.points, status="passed")
     smallest = trials[position]
     known = {} if predictions is None else predictions
-    mistake = diagnose(question, trials, known) or jax_mistakes.behind(smallest.got)
+    mistake = machine.behind(raised) or diagnose(question, trials, known)
+    mistake = mistake or jax_mistakes.behind(smallest.got)
     earned = _earned_parts(question, trials)
     credit = "".join(f"\nYou have {part.points:g} for {part.label}." for part in earned)
     return replace(
@@ -64,6 +68,13 @@ def judge(
         mistake=mistake.name if mistake else None,
         example=_example(question, smallest, position),
     )
+
+
+def _betrays(ban: Ban, outcomes: Sequence[Any], answers: Sequence[Any]) -> bool:
+    try:
+        return ban.sign is not None and bool(ban.sign(outcomes, answers))
+    except Exception:  # The answers are not of the form that the sign looks at.
+        return False
 
 
 def _complaint(

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from grader import notebook
+from grader import notebook, submission
 from grader.errors import UsageError
 from grader.unpack import HISTORY
 
@@ -36,6 +36,9 @@ def check(
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
     with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
         Path(folder, "notebook").write_bytes(notebook.as_json(cells, {HISTORY: True}))
+        history = "\n".join(text for _, text in cells)
+        for name, source in submission.helpers(history, submission.files_in(Path())).items():
+            Path(folder, f"{name}.py").write_text(source, "utf-8")
         done = subprocess.run(
             [sys.executable, "-m", "grader", assignment, "notebook", *flags],
             stdin=subprocess.DEVNULL,

@@ -29,10 +29,14 @@ def _narrow(leaf: Any) -> Any:
     return leaf
 
 
+def _linked(one: Question, other: Question) -> bool:
+    return one.name in other.needs or other.name in one.needs or one.target == other.target
+
+
 class Paper:
     """The answers are worked out once, in the background, while the child works on the cases.
 
-    With `asked`, the paper holds only those questions and what they need.
+    With `asked`, the paper holds only those questions and those that bear on them.
     """
 
     def __init__(self, assignment: Assignment, seed: int, asked: Sequence[Question] = ()) -> None:
@@ -47,13 +51,16 @@ class Paper:
         pool.shutdown(wait=False)
 
     def bearing_on(self, question: Question) -> list[Question]:
-        """The earlier questions that this one needs or shares its function with, and theirs."""
+        """The earlier questions that are linked to this one, at any remove and either way round.
+
+        A link is a need or a shared function. Linked questions form a group, within which one
+        mistake costs once, whichever of them is mended first.
+        """
         questions = list(self.assignment.questions)
-        chosen = [question]
-        for other in reversed(questions[: questions.index(question)]):
-            if any(other.name in later.needs or other.target == later.target for later in chosen):
-                chosen.append(other)
-        return chosen[:0:-1]
+        group = [question]
+        for member in group:
+            group += [other for other in questions if other not in group and _linked(member, other)]
+        return [other for other in questions[: questions.index(question)] if other in group]
 
     def _draw(self, question: Question) -> list[Case]:
         # Seeded by name, so that adding a question changes no other question's cases.

@@ -37,7 +37,7 @@ if any(jaxlib.version.startswith("0.10.") for jaxlib in distributions(name="jaxl
     JAX_ENVIRONMENT["XLA_FLAGS"] += " --xla_cpu_use_fusion_emitters=false"
 CHILD_ENVIRONMENT = JAX_ENVIRONMENT | {"MPLBACKEND": "Agg"}
 
-_MODULES = ("__init__", "wire", "channel", "bans", "traces", "serve")
+_MODULES = ("__init__", "wire", "channel", "bans", "imports", "traces", "serve")
 _BOOTSTRAP = f"""
 import gc, json, sys, types
 gc.set_threshold({COLLECT_EVERY})

@@ -31,7 +31,7 @@ def render(result: Result, path: str) -> str:
             lines += [textwrap.indent(text, "    ", lambda line: True), ""]
         previous = text
     score = f"Score: {result.score:g}/{result.max_score:g}"
-    body = "\n".join(lines).rstrip()
+    body = "\n\n".join(["\n".join(lines).rstrip(), *result.notes])
     return as_text(f"{body}\n\n{score}. {_next_step(result)}")
 
 

@@ -34,6 +34,7 @@ class Result:
     assignment: str
     seed: int
     questions: tuple[Mark, ...]
+    notes: tuple[str, ...] = ()  # on the file, where they cost no mark
 
     @property
     def score(self) -> float:

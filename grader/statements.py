@@ -4,7 +4,7 @@ import __future__
 
 import ast
 import dis
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import CodeType
 from typing import NamedTuple
 
@@ -21,9 +21,16 @@ class Statement(NamedTuple):
 
 
 def analyse(body: Sequence[ast.stmt]) -> tuple[Statement, ...]:
-    functions = {node.name for node in body if isinstance(node, ast.FunctionDef)}
     modules = {name for node in body if isinstance(node, _IMPORTS) for name in _bound(node)}
-    return tuple(_analyse(node, functions, modules) for node in body)
+    functions: dict[str, ast.AST] = {}
+    statements = []
+    for node in body:
+        statement, defined = _analyse(node, modules), dict(_defined(node, functions, modules))
+        # An experiment such as `params, loss = train(...)` does not define the function `loss`.
+        reused = (statement.sets & functions.keys()) - defined.keys()
+        statements.append(statement._replace(sets=statement.sets - reused))
+        functions |= defined
+    return tuple(statements)
 
 
 def select(
@@ -64,17 +71,61 @@ def _is_plain_function(node: ast.stmt) -> bool:
     return isinstance(node, ast.FunctionDef) and not (node.decorator_list or node.args.defaults)
 
 
-def _analyse(node: ast.stmt, functions: set[str], modules: set[str]) -> Statement:
+def _analyse(node: ast.stmt, modules: set[str]) -> Statement:
     if isinstance(node, ast.If) and ast.unparse(node.test) == _MAIN and not node.orelse:
         return Statement(node, set(), set(), always=False)
     sets = _bound(node)
     if not isinstance(node, _DEFINITIONS):
         sets |= set(_changed(node)) - modules
-    if isinstance(node, ast.For | ast.While):
-        sets -= functions  # A training loop's `loss = ...` does not define the function `loss`.
     reads = set(_names(_compile(node), ("LOAD_NAME", "LOAD_GLOBAL")))
     configures = isinstance(node, ast.Expr) and _is_jax_setting(node.value)
     return Statement(node, sets, reads, always=configures or "*" in sets)
+
+
+def _defined(
+    node: ast.AST, functions: Mapping[str, ast.AST], modules: set[str]
+) -> Iterator[tuple[str, ast.AST]]:
+    """The functions that a statement makes, or gives an attribute to, and their definitions."""
+    match node:
+        case ast.FunctionDef(name) | ast.ClassDef(name):
+            yield name, node
+        case ast.Import() | ast.ImportFrom():
+            yield from ((name, node) for name in _bound(node) if name in functions)
+        case ast.Assign([ast.Attribute(ast.Name(name))]) if name in functions:
+            yield name, functions[name]
+        case ast.Assign(targets, value) if _is_function(value, functions, modules):
+            yield from ((target.id, node) for target in targets if isinstance(target, ast.Name))
+        case ast.stmt() | ast.ExceptHandler():
+            for child in ast.iter_child_nodes(node):
+                yield from _defined(child, functions, modules)
+
+
+def _is_function(
+    value: ast.AST | None, functions: Mapping[str, ast.AST], modules: set[str]
+) -> bool:
+    """Whether an expression looks like `lambda: 1`, `jax.nn.sigmoid`, `jax.jit(f)` or `make(2)`."""
+    match value:
+        case ast.Lambda():
+            return True
+        case ast.Name(name):
+            return name in functions or name in modules
+        case ast.Attribute(owner):
+            return _is_function(owner, functions, modules)
+        case ast.Call(ast.Name(name), arguments) if isinstance(
+            maker := functions.get(name), ast.FunctionDef
+        ):
+            inside = [node for statement in maker.body for node in ast.walk(statement)]
+            nested = {node.name: node for node in inside if isinstance(node, ast.FunctionDef)}
+            for parameter, argument in zip(maker.args.args, arguments, strict=False):
+                if _is_function(argument, functions, modules):
+                    nested[parameter.arg] = maker
+            returned = (node.value for node in inside if isinstance(node, ast.Return))
+            return any(_is_function(result, nested, set()) for result in returned)
+        case ast.Call(ast.Name(name)) if isinstance(functions.get(name), ast.ClassDef):
+            return True
+        case ast.Call(args=arguments):
+            return any(_is_function(argument, functions, modules) for argument in arguments[:1])
+    return False
 
 
 def _is_jax_setting(node: ast.expr) -> bool:

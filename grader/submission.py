@@ -5,15 +5,20 @@ and plots at the top level neither slow the grader nor cost marks.
 """
 
 import ast
+import builtins
 import re
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
+from grader import handout, syntax
 from grader.magics import cell_as_python, without_magics
 from grader.statements import Statement, analyse, select
-from grader.unpack import MAX_FILE_BYTES, Unreadable, unpack
+from grader.unpack import MAX_CODE, MAX_FILE_BYTES, RUN, Files, Unreadable, open_upload, unpack
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,11 @@ class Submission:
     statements: tuple[Statement, ...] = ()
     problem: str | None = None  # why none of it can run
     cells: Mapping[int, str] = field(default_factory=dict)  # labels, by the lines that precede
-    broken: Mapping[str, str] = field(default_factory=dict)  # why a function's cell cannot run
+    broken: Mapping[str, str] = field(default_factory=dict)  # the syntax error that spoils a name
+    skipped: tuple[str, ...] = ()  # every syntax error that still stands
+    helpers: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the student's modules that it imports
 
     @property
     def functions(self) -> list[str]:
@@ -52,58 +61,98 @@ class Submission:
         """Why Python cannot read `function`, or a helper of its that is not `given`."""
         helpers = select(self.statements, function, given)[1].difference(given)
         reasons = (self.broken.get(name) for name in (function, *sorted(helpers)))
+        if self.skipped and not (self.functions or self.defines(function)):
+            return self.broken.get(function, self.skipped[0])
         return self.problem or next(filter(None, reasons), None)
 
 
 def read(path: Path, assignment: str = "") -> Submission:
+    beside = {name: file for name, file in files_in(path.parent).items() if name != path.name}
+    return load(path.name, _bytes(path), assignment, beside)
+
+
+def files_in(folder: Path) -> Files:
+    return {path.name: partial(_bytes, path) for path in folder.glob("*.py") if path.is_file()}
+
+
+def _bytes(path: Path) -> bytes:
     with path.open("rb") as file:
-        return load(path.name, file.read(MAX_FILE_BYTES + 1), assignment)
+        return file.read(MAX_FILE_BYTES + 1)
 
 
-def load(name: str, data: bytes, assignment: str = "") -> Submission:
+def load(name: str, data: bytes, assignment: str = "", beside: Files | None = None) -> Submission:
     """Load whatever was handed in. `assignment` picks the file out of a zip.
 
     A bad file raises nothing: it gives a submission whose `problem` names the cause.
     """
     try:
-        code = unpack(name, data, assignment)
+        name, data, zipped = open_upload(name, data, assignment)
+        code = unpack(name, data)
     except Unreadable as error:
         return Submission(problem=str(error))
-    return parse(code) if isinstance(code, str) else _join(code)
+    loaded = parse(code)
+    return replace(loaded, helpers=helpers(loaded.source, zipped or beside or {}))
 
 
-def parse(source: str) -> Submission:
-    """Analyse a script.
+def helpers(source: str, files: Files) -> dict[str, str]:
+    """The scripts among `files` that the source imports, and those that they import in turn."""
+    copies = (re.fullmatch(rf"(\w+){handout.COPY}\.py", name) for name in sorted(files))
+    modules = {copy[1]: files[copy[0]] for copy in copies if copy}  # A plain name sorts last.
+    found: dict[str, str] = {}
+    waiting = [source]
+    while waiting and sum(map(len, found.values())) <= MAX_CODE:
+        imports = " ".join(re.findall(r"\b(?:from|import) .*", waiting.pop()))
+        for name in sorted(modules.keys() & re.findall(r"\w+", imports)):
+            with suppress(Unreadable):
+                if isinstance(code := unpack("helper.py", modules.pop(name)()), str):
+                    found[name] = code
+                    waiting.append(code)
+    return found
+
+
+def parse(code: str | Mapping[str, str]) -> Submission:
+    """Analyse a script, or a notebook's cells by their labels.
 
     >>> parse("import math\\nprint(input())\\ndef f(x): return math.exp(x)").plan("f")
     ([0, 2], set())
     """
-    return _analysed(Submission(without_magics(source)), "the file")
-
-
-def _analysed(text: Submission, what: str) -> Submission:
+    cells = {"": code} if isinstance(code, str) else code
+    as_python = without_magics if isinstance(code, str) else cell_as_python
+    texts = [as_python(text) + "\n" for text in cells.values()]
+    starts = [0, *accumulate(text.count("\n") for text in texts)]
+    labels = {start: label for start, label in zip(starts, cells, strict=False) if label}
+    whole = Submission("".join(texts)[:-1], cells=labels)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return replace(text, statements=analyse(ast.parse(text.source).body))
+            source, broken = syntax.set_aside(texts)
+            statements = analyse(ast.parse(source).body)
     except SyntaxError as error:
-        where = text.quote(error.lineno or 0)
-        return replace(text, problem=f"Python cannot read {what}: {error.msg}.\n{where}")
+        return replace(whole, problem=_explained(whole, error.msg, error.lineno or 0))
     except (ValueError, RecursionError, MemoryError):
-        return replace(text, problem=f"Python cannot read {what}. Is it the code that you wrote?")
+        return replace(whole, problem="Python cannot read the file. Is it the code that you wrote?")
+    return replace(_with_errors(replace(whole, statements=statements), broken), source=source[:-1])
 
 
-def _join(cells: Mapping[str, str]) -> Submission:
-    """Cells in order, as one script. As in Jupyter, a syntax error spoils only its own cell."""
-    lines: list[str] = []
-    labels: dict[int, str] = {}
-    broken: dict[str, str] = {}
-    for label, text in cells.items():
-        cell = _analysed(Submission(cell_as_python(text), cells={0: label}), "the cell")
-        if cell.problem:
-            broken |= dict.fromkeys(re.findall(r"^def +(\w+)", cell.source, re.M), cell.problem)
-            continue
-        for name in cell.functions:
-            broken.pop(name, None)
-        labels[len(lines)] = label
-        lines += cell.source.split("\n")
-    return _analysed(Submission("\n".join(lines), cells=labels, broken=broken), "the notebook")
+def _with_errors(whole: Submission, broken: Sequence[syntax.Broken]) -> Submission:
+    """A syntax error spoils the function that holds it, and names that only it could have set."""
+    last_set = {name: s.node.lineno for s in whole.statements for name in s.sets}
+    spoilt: dict[str, str] = {}
+    skipped = []
+    for text, line, cause in broken:
+        problem = _explained(whole, cause, line)
+        if function := re.match(r"(?:\s*[@#].*\n)*\s*def +(\w+)", text):
+            if last_set.get(function[1], 0) > line:
+                continue  # A later definition has put it right.
+            spoilt[function[1]] = problem
+        else:
+            unset = set(re.findall(r"\w+", text)) - last_set.keys() - vars(builtins).keys()
+            spoilt = dict.fromkeys(unset, problem) | spoilt
+        if not whole.quote(line).startswith(RUN):  # A kernel remembers every typo.
+            skipped.append(problem)
+    return replace(whole, broken=spoilt, skipped=tuple(skipped))
+
+
+def _explained(whole: Submission, cause: str, line: int) -> str:
+    text = "".join(whole.source.split("\n")[line - 1 : line])
+    lines = [f"{syntax.PYTHON} cannot read this: {cause}.", whole.quote(line)]
+    return "\n".join(filter(None, [*lines, syntax.needs_newer(text)]))

@@ -7,6 +7,9 @@ import json
 import re
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from pathlib import PurePosixPath
 
 from grader import handout
@@ -15,19 +18,34 @@ MAX_FILE_BYTES = 50_000_000  # A notebook carries its pictures.
 MAX_CODE = 1_000_000
 MAX_MEMBERS = 5_000
 HISTORY = "grader_history"  # Marks a notebook that is a kernel's history: one cell for each run.
+RUN = "cell ["  # how the labels of those cells begin
 _NOT_CODE = {b"%PDF": "a PDF", b"{\\rtf": "rich text", b"<!doctype html": "a web page"}
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
+
+Files = Mapping[str, Callable[[], bytes]]  # by name, each read only if it is wanted
 
 
 class Unreadable(Exception):
     """The file holds no code that can be graded. The message tells the student why."""
 
 
-def unpack(name: str, data: bytes, assignment: str) -> str | dict[str, str]:
+def open_upload(name: str, data: bytes, assignment: str) -> tuple[str, bytes, Files]:
+    """The file itself; or for a zip, the file in it to grade, and the files beside that one."""
+    _check_size(len(data))
+    if not (data.startswith((b"PK\x03\x04", b"PK\x05\x06")) or name.lower().endswith(".zip")):
+        return name, data, {}
+    with _unless_damaged():
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    members = {PurePosixPath(one.filename.replace("\\", "/")): one for one in archive.infolist()}
+    best = _choose(members, assignment)
+    beside = [path for path in members if path.parent == best.parent]
+    files = {path.name: partial(_extract, archive, members[path]) for path in beside}
+    return best.name, files.pop(best.name)(), dict(files)
+
+
+def unpack(name: str, data: bytes) -> str | dict[str, str]:
     """A script's text, or each code cell's by its label. Nothing is written to disk."""
     _check_size(len(data))
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) or name.lower().endswith(".zip"):
-        name, data = _unzip(data, assignment)
     text = _decode(data)
     is_notebook = name.lower().endswith(".ipynb") or re.match(r'\s*{\s*"(cells|nbformat)"', text)
     code = _cells(text) if is_notebook else text
@@ -41,26 +59,28 @@ def _check_size(size: int) -> None:
         raise Unreadable("The file is over 50 MB. Leave out data, and clear a notebook's outputs.")
 
 
-def _unzip(data: bytes, assignment: str) -> tuple[str, bytes]:
+@contextmanager
+def _unless_damaged() -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            member = _choose(archive.infolist(), assignment)
-            _check_size(member.file_size)
-            # Only these two can be unpacked a bounded piece at a time.
-            plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-            if member.flag_bits & 1 or not plain:
-                raise Unreadable("The zip has a password or unusual compression. Make a plain one.")
-            with archive.open(member) as file:
-                return member.filename, file.read(MAX_FILE_BYTES)
+        yield
     except _ZIP_ERRORS as error:
         raise Unreadable("The zip is damaged. Make it again, or hand in the file alone.") from error
 
 
-def _choose(members: list[zipfile.ZipInfo], assignment: str) -> zipfile.ZipInfo:
+def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    _check_size(member.file_size)
+    # Only these two can be unpacked a bounded piece at a time.
+    plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    if member.flag_bits & 1 or not plain:
+        raise Unreadable("The zip has a password or unusual compression. Make a plain one.")
+    with _unless_damaged(), archive.open(member) as file:
+        return file.read(MAX_FILE_BYTES)
+
+
+def _choose(members: Mapping[PurePosixPath, zipfile.ZipInfo], assignment: str) -> PurePosixPath:
     if len(members) > MAX_MEMBERS:
         raise Unreadable(f"The zip holds over {MAX_MEMBERS:,} files. Hand in only your code.")
-    paths = {PurePosixPath(member.filename.replace("\\", "/")): member for member in members}
-    code = {path: member for path, member in paths.items() if _is_code(path)}
+    code = {path: member for path, member in members.items() if _is_code(path)}
     untouched = {zlib.crc32(stub.read_bytes()) for stub in handout.stubs().values()}
     worked = [path for path in code if code[path].CRC not in untouched]
     chosen = handout.likeliest(worked, assignment) or handout.likeliest(code, assignment)
@@ -72,7 +92,7 @@ def _choose(members: list[zipfile.ZipInfo], assignment: str) -> zipfile.ZipInfo:
     if len(chosen) > 1:
         names = ", ".join(str(path)[-80:] for path in chosen[:5])
         raise Unreadable(f"The zip holds several files that could be meant ({names}). Keep one.")
-    return code[chosen[0]]
+    return chosen[0]
 
 
 def _is_code(path: PurePosixPath) -> bool:
@@ -105,7 +125,7 @@ def _unix_lines(text: str) -> str:
 def _cells(text: str) -> dict[str, str]:
     try:
         notebook = json.loads(text)
-        label = "cell [{}]" if HISTORY in notebook.get("metadata", ()) else "cell {}"
+        label = RUN + "{}]" if HISTORY in notebook.get("metadata", ()) else "cell {}"
         return {
             label.format(number): _unix_lines("".join(cell["source"]))
             for number, cell in enumerate(notebook["cells"], 1)

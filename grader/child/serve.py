@@ -16,6 +16,7 @@ import numpy as np
 
 from .bans import Banned, enforced
 from .channel import Channel
+from .imports import Imports, guarded
 from .traces import traces
 from .wire import decode, encode, realise
 
@@ -46,14 +47,15 @@ def _answer(request: dict[str, Any], channel: Channel) -> None:
     module = sys.modules["submission"] = types.ModuleType("submission")
     stand_ins = {name: _stand_in(name, channel) for name in request["stand_ins"]}
     with enforced(request["bans"], vars(module)):
+        imports = Imports(vars(module)["__builtins__"], request["helpers"])
         try:
             function = _load(request, vars(module), stand_ins)
         except BaseException as error:
-            channel.send(outcomes=[_raised(error)] * len(request["cases"]))
+            channel.send(outcomes=[_raised(imports.cause(error))] * len(request["cases"]))
         else:
             arrays = [np.array] if request["numpy_only"] else [jax.device_put, np.array]
             cases = map(decode, request["cases"])
-            channel.send(outcomes=[_call(function, case, arrays) for case in cases])
+            channel.send(outcomes=[_call(function, case, arrays, imports) for case in cases])
 
 
 def _load(request: dict[str, Any], namespace: dict[str, Any], stand_ins: dict) -> Callable:
@@ -62,7 +64,7 @@ def _load(request: dict[str, Any], namespace: dict[str, Any], stand_ins: dict) -
     for index, names in request["statements"]:
         namespace.update(stand_ins)
         functions = {name: value for name, value in namespace.items() if callable(value)}
-        statement = ast.Module([statements[index]], [])
+        statement = guarded(ast.Module([statements[index]], []))
         code = compile(statement, FILENAME, "exec", __future__.annotations.compiler_flag)
         try:
             exec(code, namespace)
@@ -80,14 +82,14 @@ def _load(request: dict[str, Any], namespace: dict[str, Any], stand_ins: dict) -
     return through(function) if through else function
 
 
-def _call(function: Callable, case: tuple, arrays: list) -> dict[str, Any]:
+def _call(function: Callable, case: tuple, arrays: list, imports: Imports) -> dict[str, Any]:
     """Try JAX arrays, then NumPy's: `x.at[i]` needs the one kind and `x[i] = v` the other."""
     errors = []
     for array in arrays:
         try:
             return {"value": encode(function(*realise(case, array)))}
         except Exception as error:
-            errors.append(error)
+            errors.append(imports.cause(error))
         except BaseException as error:
             return _raised(error)
     with_jax, with_numpy = errors[0], errors[-1]
@@ -128,6 +130,7 @@ def _stand_in(name: str, channel: Channel) -> Callable:
         if not any(isinstance(leaf, jax.core.Tracer) for leaf in leaves):
             wants_jax = any(isinstance(leaf, jax.Array) for leaf in leaves)
             return realise(ask(arguments, options), jax.device_put if wants_jax else np.array)
+        channel.send(traced=True)
         inputs = {i: leaf for i, leaf in enumerate(leaves) if _is_input(leaf)}
         fixed = [None if i in inputs else _frozen(leaf) for i, leaf in enumerate(leaves)]
 

@@ -8,8 +8,6 @@ from pathlib import Path
 from grader import handout
 from grader.classroom.archives import Item
 
-# Canvas numbers a resubmitted file and may add a UUID; a browser numbers a second download.
-_COPY = r"( ?\(\d+\)|-\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})*"
 EXACT, NAMED, UNNAMED, UNLIKELY = range(4)
 
 
@@ -33,7 +31,7 @@ def is_named_exactly(name: str, assignment: str) -> bool:
     >>> [is_named_exactly(name, "hw2") for name in ("HW2 (1).py", "hw2-3.ipynb", "test_hw2.py")]
     [True, True, False]
     """
-    pattern = rf"{re.escape(assignment)}{_COPY}\.(py|ipynb|zip)"
+    pattern = rf"{re.escape(assignment)}{handout.COPY}\.(py|ipynb|zip)"
     return bool(re.fullmatch(pattern, name, re.IGNORECASE))
 
 
@@ -77,4 +75,4 @@ def _tier(candidate: Candidate, assignment: str) -> int:
         return EXACT
     if handout.likeliest([Path(name), Path(f"{name}.py")], assignment):  # or hw2.txt
         return NAMED
-    return UNLIKELY if re.fullmatch(rf"hw\d+{_COPY}\.\w+", name, re.IGNORECASE) else UNNAMED
+    return UNLIKELY if re.fullmatch(rf"hw\d+{handout.COPY}\.\w+", name, re.IGNORECASE) else UNNAMED

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from grader import submission
 from grader.classroom.records import Entry
 from grader.classroom.results import Grading, Results, Student, kept_name
 from grader.unpack import Unreadable, unpack
@@ -36,10 +37,10 @@ def _kept(results: Results, entry: Entry) -> Entry:
     if entry.file is None:
         return entry
     try:
-        unpack(entry.file.name, entry.file.read_bytes(), "")
+        unpack(entry.file.name, entry.file.read_bytes())
     except Unreadable as error:
         return replace(entry, file=None, problem=str(error))
-    return replace(entry, file=results.keep(entry.file))
+    return replace(entry, file=results.keep(entry.file, submission.read(entry.file).helpers))
 
 
 def _extended(history: tuple[Grading, ...], entry: Entry, terms: str) -> tuple[Grading, ...]:

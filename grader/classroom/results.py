@@ -11,7 +11,7 @@ Each file is written whole, after those that it refers to, so a run may be kille
 import hashlib
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
@@ -97,13 +97,18 @@ class Results:
     def save_result(self, key: str, result: Result) -> None:
         _write(self._marks(key), asdict(result))
 
-    def keep(self, path: Path) -> Path:
-        """Copy a file in, to a folder that its content decides."""
+    def keep(self, path: Path, helpers: Mapping[str, str] | None = None) -> Path:
+        """Copy in a file and the modules that it imports, to a folder that their content names."""
         content = path.read_bytes()
-        kept = self.kept(f"{hashlib.sha256(content).hexdigest()}/{path.name}")
+        files = {
+            f"{name}.py": text.encode(errors="replace") for name, text in (helpers or {}).items()
+        }
+        digest = hashlib.sha256(content + (repr(files).encode() if files else b""))
+        kept = self.kept(f"{digest.hexdigest()}/{path.name}")
         if not kept.exists():
             kept.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(kept, content)
+            for name, data in (files | {path.name: content}).items():  # The file itself comes last.
+                write_atomically(kept.with_name(name), data)
         return kept
 
     def kept(self, name: str) -> Path:

@@ -13,6 +13,7 @@ from fnann import boolean, mlp
 from fnann.mlp.units import UNITS
 from grader.assignment import AUTODIFF, Assignment, Case, Mistake, Part, Question
 from grader.course import FNANN
+from grader.course import hw2_differences as finite
 from grader.course import hw2_mistakes as mistakes
 from grader.course.authoring import numbers
 from grader.course.hw2_loops import Layers, descend, differences, learn
@@ -31,7 +32,8 @@ def rate(rng: Generator) -> float:
 
 
 def net_inputs(rng: Generator) -> list[Case]:
-    return [(u,) for u in (numbers(rng, 2), np.array([-1000.0, 1000.0]), 4 * numbers(rng, 5, 4))]
+    many = np.append(4 * numbers(rng, 32), finite.FLAT).reshape(-1, 4)
+    return [(u,) for u in (numbers(rng, 2), np.array([-1000.0, 1000.0]), many)]
 
 
 def batches(rng: Generator, networks: Sequence[tuple] = NETWORKS) -> Iterator[Case]:
@@ -39,6 +41,11 @@ def batches(rng: Generator, networks: Sequence[tuple] = NETWORKS) -> Iterator[Ca
         for _ in range(3):
             params = network(rng, sizes)
             yield params, numbers(rng, batch, sizes[0]), rng.random((batch, sizes[-1])).round(2)
+
+
+def gradients(rng: Generator) -> list[Case]:
+    cases = list(batches(rng))
+    return [*cases, finite.out_of_scale(*cases[-1])]
 
 
 def inputs(rng: Generator) -> list[Case]:
@@ -109,7 +116,7 @@ ASSIGNMENT = Assignment(
             mistakes=mistakes.SIGMOID_PRIME,
             needs=["sigmoid"],
             parts=ORDINARY,
-            bans=[AUTODIFF],
+            bans=[AUTODIFF, finite.IN_SIGMOID_PRIME],
         ),
         Question(
             "forward",
@@ -123,12 +130,12 @@ ASSIGNMENT = Assignment(
         Question(
             "backward",
             4,
-            batches,
+            gradients,
             mlp.backprop,
             mistakes=mistakes.BACKWARD,
             needs=["sigmoid_prime", "loss"],
             parts=GRADIENTS,
-            bans=[AUTODIFF],
+            bans=[AUTODIFF, finite.IN_BACKWARD],
             place=place,
         ),
         Question("sgd_step", 1, steps, sgd_step, mistakes=mistakes.SGD_STEP, needs=["backward"]),

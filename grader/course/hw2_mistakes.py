@@ -86,7 +86,7 @@ NAN = Mistake(
 SIGMOID = [NAN, Mistake("mirror", "The sign in the exponent is wrong.", lambda u: squash(-u))]
 SIGMOID_PRIME = [
     NAN,
-    Mistake("takes-h", "You treated u as the activation; it is the pre-activation.", slope),
+    Mistake("activation", "You treated u as the activation; it is the pre-activation.", slope),
 ]
 FORWARD = [
     Mistake("star", STAR, partial(layers, net=lambda h, w, b: h * w + b)),

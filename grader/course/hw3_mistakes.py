@@ -18,6 +18,8 @@ def check_vmap(answer: Any, fit: Any, predict: Any, x: Any, y: Any, masks: Any) 
     errors, fits = answer
     if fits != 1:
         return MANY_FITS if fits else "fit was never called."
+    if np.shape(errors) != (len(masks),) or len(np.unique(errors)) == 1:
+        return "Your answer should hold an error of its own for each fold."
     return None if np.isfinite(errors).all() else "Under jax.jit, your answer is not finite."
 
 

@@ -209,7 +209,7 @@ ASSIGNMENT = Assignment(
             random_sweep,
             needs=["async_sweep"],
             **draws.by_properties(
-                draws.sweep_faults, *IN_ANY_SCHEME, "discarded", "synchronous", "missed"
+                draws.sweep_faults, *IN_ANY_SCHEME, "discarded", "all-at-once", "missed"
             ),
         ),
         Question(

@@ -33,6 +33,8 @@ DRAWING_HINTS = HINTS | {
         "Draws that should be independent are all equal. A key gives the same numbers each time it "
         "is used: split it, or draw everything in one call."
     ),
+    # Not a repeat of "synchronous": with no turns to order, none of this function's work is done.
+    "all-at-once": HINTS["synchronous"],
     "missed": "Some units had no turn. Independent picks repeat some units and miss others.",
     "backwards": "Units take part with probability 1 - p.",
     "too-few": "Too few units changed. Can one be chosen twice, or be set to the value it has?",
@@ -76,19 +78,25 @@ def _form_faults(answers: ndarray, shape: tuple[int, ...]) -> Iterator[str]:
         yield "unrepeatable"
 
 
+def ties_last(faults: Faults) -> Faults:
+    """Name a wrong tie only once the other units are right, since a repeat of it is forgiven."""
+
+    def all_faults(answers: ndarray, w: ndarray, s: ndarray, *rest: Any) -> Iterator[str]:
+        tied = w @ s == 0
+        moved = set(answers[(answers != s) & tied]) if answers.shape[1:] == s.shape else set()
+        if len(moved) != 1:
+            yield from faults(answers, w, s, *rest)
+            return
+        apart = ~(tied | w[:, tied].any(axis=1))
+        yield from faults(answers[:, apart], w[np.ix_(apart, apart)], s[apart], *rest)
+        yield {0: "sign-zero", 1: "tie", -1: "tie"}.get(moved.pop(), "values")
+
+    return all_faults
+
+
 def _update_faults(answers: ndarray, w: ndarray, s: ndarray) -> Iterator[str]:
-    tied = w @ s == 0
-    if (
-        answers.shape[1:] == s.shape
-        and set(answers.flat) == {-1, 0, 1}
-        and not answers[:, tied].all()
-    ):
-        yield "sign-zero"
     yield from _form_faults(answers, s.shape)
-    flipped = answers != s
-    if len(set(answers[flipped & tied])) == 1:
-        yield "tie"
-    if flipped[:, at_once(w, s) == s].any():
+    if (answers != s)[:, at_once(w, s) == s].any():
         yield "stable-moved"
 
 
@@ -99,13 +107,14 @@ def _rivals(w: ndarray, s: ndarray) -> tuple[ndarray, ndarray]:
     return first, second
 
 
+@ties_last
 def sweep_faults(answers: ndarray, w: ndarray, s: ndarray) -> Iterator[str]:
     yield from _update_faults(answers, w, s)
     flipped, (first, second) = (answers != s)[1:], _rivals(w, s)
     if not flipped.any():
         yield "discarded"
     if (flipped[:, first] & flipped[:, second]).any():
-        yield "synchronous"
+        yield "all-at-once"
     if (answers * (answers @ w.T) < 0).any():
         yield "missed"
     if alike(answers):
@@ -114,6 +123,7 @@ def sweep_faults(answers: ndarray, w: ndarray, s: ndarray) -> Iterator[str]:
         yield "uneven"
 
 
+@ties_last
 def step_faults(answers: ndarray, w: ndarray, s: ndarray, p: float) -> Iterator[str]:
     yield from _update_faults(answers, w, s)
     flipped, (first, second) = (answers != s)[1:], _rivals(w, s)

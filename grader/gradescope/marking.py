@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from grader.assignment import Assignment
-from grader.grading import marks
+from grader.grading import marks, notes
 from grader.paper import Paper
 from grader.process import Runner, TimedOut
 from grader.report import as_text, details
@@ -20,6 +20,7 @@ from grader.submission import Submission
 
 PUBLIC_SEED = 0
 FOR_MARKING = 0.85  # of the time. The rest is for examples.
+_HIDDEN = "Marks come from hidden cases. Any example comes from others of the same kind."
 _UNEXPLAINED = "It is not right on every hidden case."
 
 
@@ -44,7 +45,7 @@ def results(
     shown = [_shown(mark, public.get(mark.name)) for mark in given]
     return {
         "score": round(sum(mark.score for mark in given), 4),
-        "output": "Marks come from hidden cases. Any example comes from others of the same kind.",
+        "output": as_text("\n\n".join([_HIDDEN, *notes(handed_in, given)])),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",

@@ -222,6 +222,7 @@ import sys
 from grader.classroom import sandbox
 child = sandbox.runner().child()
 child.send({"source": sys.argv[1], "statements": [[0, []], [1, []]], "function": "f",
+    "helpers": {},
     "through": None, "cases": [{"tuple": []}], "bans": [], "stand_ins": [], "numpy_only": True})
 print(child.receive(child.clock(10)), flush=True)
 sys.stdin.read()

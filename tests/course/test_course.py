@@ -19,6 +19,12 @@ SLIPS = [
     for name in NAMES
     for slip in importlib.import_module(f"tests.course.slips.{name}").SLIPS
 ]
+# A slip that a later question repeats at a greater loss costs that loss, shared between the two.
+DEARER = {
+    ("sync_step", "sign-zero"): "random_sweep",
+    ("async_sweep", "sign-zero"): "random_sweep",
+    ("capacity_sweep", "axes"): "capacity_sweep_vectorised",
+}
 RECITER = """
 import itertools
 from _child.wire import decode
@@ -49,7 +55,12 @@ def test_a_slip_in_real_code_is_named_and_costs_once(runner, name, question, mis
         # One seed shows that no other question suffers.
         asked = [q for q in assignment.questions if q.name == question or seed == 0]
         marks = lost(runner, name, source, seed, questions=asked)
-        assert {mark.name: mark.mistake for mark in marks.values()} == {question: mistake}, seed
+        named = {question: mistake}
+        if (dearer := DEARER.get((question, mistake))) in marks:
+            named[dearer] = mistake
+            cost = sum(mark.max_score - mark.score for mark in marks.values())
+            assert cost == marks[dearer].max_score
+        assert {mark.name: mark.mistake for mark in marks.values()} == named, seed
 
 
 @each_assignment

@@ -90,6 +90,14 @@ def test_a_jax_that_fails_to_import_is_explained(python, tmp_path):
     assert "Visual C++" in done.err and "Traceback" not in done.err
 
 
+def test_output_in_a_narrow_encoding_gives_no_traceback(python, tmp_path):
+    (tmp_path / "żółć 李.py").write_text("def sigmoid(u): print('żółć 李')", "utf-8")
+    narrow = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
+    done = python("-m", "grader", "hw2", "żółć 李.py", "-q", "sigmoid", **narrow)
+    assert (done.status, done.err) == (1, "")
+    assert r"| \u017có\u0142\u0107 \u674e" in done.out
+
+
 def test_grading_a_hang_needs_no_fork_alarm_or_unix_module(python, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(AS_ON_WINDOWS)
     (tmp_path / "hw2.py").write_text(

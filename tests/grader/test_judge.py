@@ -12,7 +12,7 @@ JAX = f"{RIGHT}import jax, jax.numpy as jnp\n"
         ("return 1 / 0", "error", "line 7: return 1 / 0"),
         ("return type('Any', (), {'__eq__': lambda *_: True})()", "failed", "type Any"),
         ("print('x' * 10**7)", "failed", "`return` missing"),
-        ("import fnann", "failed", "You used fnann"),
+        ("import fnann; fnann.mlp", "failed", "You used fnann"),
         ("from jax import grad; return grad(total)(v)", "failed", "You used jax.grad"),
         ("raise SystemExit", "error", "exit()"),
         ("return input()", "error", "input()"),
@@ -64,6 +64,20 @@ def test_a_stand_in_is_traced_once_however_often_it_is_vmapped(lost, monkeypatch
     total = "def total(v): return sum(jax.vmap(square)(v).sum() for _ in range(4)) / 4"
     assert list(lost(f"{JAX}def square(v): return 2 * v\n{total}")) == ["square"]
     assert len(asked) == 1 + 4 * (2 + 3)  # One for the shape, then one for each element.
+
+
+@pytest.mark.parametrize(
+    ("square", "total", "loses"),
+    [
+        ("return v * v + (len(v) > 2) * one", "square(v, 0).sum()", False),  # an extra argument
+        ("return v * v + (len(v) > 2)", "jax.grad(lambda x: square(x).sum())(v) @ v / 2", False),
+        ("return -v * v", "-square(v).sum()", True),
+    ],
+)
+def test_a_caller_loses_marks_only_if_a_correct_function_would_break_it(lost, square, total, loses):
+    marks = lost(f"{JAX}def square(v, one=1): {square}\ndef total(v): return {total}")
+    assert list(marks) == ["square", "total"][: 1 + loses]
+    assert not loses or "works with your square, but not" in marks["total"].message
 
 
 def test_the_retry_with_numpy_must_pass_every_case(lost):

@@ -60,6 +60,8 @@ FILES = {
         RIGHT,
     ),
     "retyped.ipynb": ipynb(RIGHT, "TWO = tow", "TWO = 2", "def slope(v): return TWO * v"),
+    "leading-space.ipynb": ipynb(" ONE = 1\nTWO = 2", RIGHT, "  def slope(v):\n    return TWO * v"),
+    "prompts.ipynb": ipynb(RIGHT, ">>> def slope(v):\n...     return TWO * v", "In [3]: TWO = 2"),
     "wrapped-then-redefined.ipynb": ipynb(
         RIGHT, "def f(v): return 2 * v", "slope = f", "def f(v): return 0"
     ),

@@ -89,7 +89,7 @@ SLIPS = [
     ("async_sweep", "discarded", SET_AND_THROWN_AWAY),
     ("random_sweep", "missed", RANDOM_SWEEP.format("jax.random.randint(key, s.shape, 0, len(s))")),
     ("random_sweep", "key-ignored", RANDOM_SWEEP.format("range(len(s))")),
-    ("random_sweep", "synchronous", "def random_sweep(key, w, s): return sync_step(w, s)"),
+    ("random_sweep", "all-at-once", "def random_sweep(key, w, s): return sync_step(w, s)"),
     ("probabilistic_step", "key-twice", STEP.format("[jax.random.uniform(key) < p for _ in s]")),
     ("probabilistic_step", "backwards", STEP.format("jax.random.uniform(key, s.shape) > p")),
     ("corrupt", "key-twice", CORRUPT.format("jax.random.permutation(key, len(row))")),
