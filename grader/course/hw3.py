@@ -56,7 +56,7 @@ def row_numbers(rng: Generator) -> list[Case]:
 def two_sides(rng: Generator) -> Iterator[Case]:
     for held, constant in [(1, False), (3, False), (3, True)]:
         x_train = 2 * numbers(rng, 4, 3) + rng.permutation(4)[:, None] / 256
-        x_train[:, 0] /= 8  # A small deviation is not none.
+        x_train[:, 0] /= 16 * x_train[:, 0].std()  # A small deviation is not none.
         if constant:
             x_train[:, rng.integers(3)] = rng.integers(4, 9)
         yield x_train, numbers(rng, held, 3)

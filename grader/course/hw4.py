@@ -42,7 +42,7 @@ def comparisons(rng: Generator) -> Iterator[Case]:
     for _ in range(4):
         yield signs(rng, 3, 8), signs(rng, 8)
     long = signs(rng, 2, 200)
-    yield long, long[1]
+    yield from [(long, long[1]), (long, -long[1])]
 
 
 def untied(rng: Generator, size: int = 8) -> ndarray:
@@ -64,24 +64,28 @@ def meets_no_tie(w: ndarray, s: ndarray) -> bool:
 
 
 def couples(rng: Generator) -> Case:
-    """Separate pairs of units: seven at odds, one at peace, and two where only one unit listens."""
+    """Pairs of neighbours: five at odds, one at peace, and four where only one unit listens.
+
+    The first and the last pair are at odds, so that a unit left out at either end always shows.
+    """
     s = signs(rng, 2 * PAIRS)
-    first, second = rng.permutation(2 * PAIRS).reshape(2, PAIRS)
-    s[second[:2]] = 1, -1
+    pairs = rng.permuted(np.arange(2 * PAIRS).reshape(PAIRS, 2), axis=1)
+    first, second = pairs[[*rng.permutation(range(1, PAIRS - 1)), 0, PAIRS - 1]].T
+    s[second[:4]] = 1, -1, 1, -1
     w = np.zeros((2 * PAIRS, 2 * PAIRS))
     w[first, second] = w[second, first] = -s[first] * s[second] * rng.integers(1, 8, PAIRS) / 8
-    w[second[:2]] = 0
-    w[[first[2], second[2]]] *= -1
+    w[second[:4]] = 0
+    w[[first[4], second[4]]] *= -1
     return w, s
 
 
 def random_sweeps(rng: Generator) -> list[Case]:
-    return [(draws.keys(rng, 12), *couples(rng))]
+    return [(draws.keys(rng, 32), *couples(rng))]
 
 
 def probabilistic_steps(rng: Generator) -> list[Case]:
     return [
-        (draws.keys(rng, count), *couples(rng), p) for count, p in [(1, 0.0), (1, 1.0), (12, 0.2)]
+        (draws.keys(rng, count), *couples(rng), p) for count, p in [(1, 0.0), (1, 1.0), (32, 0.3)]
     ]
 
 

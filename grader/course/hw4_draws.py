@@ -119,7 +119,9 @@ def sweep_faults(answers: ndarray, w: ndarray, s: ndarray) -> Iterator[str]:
         yield "missed"
     if alike(answers):
         yield "key-ignored"
-    if abs(flipped[:, first].mean() - 0.5) > 0.3 or len(np.unique(flipped, axis=0)) < 5:
+    if not flipped[:, [first, second]].any(axis=0).all():
+        yield "uneven"
+    if abs(flipped[:, first].mean() - 0.5) > 0.25 or len(np.unique(flipped, axis=0)) < 5:
         yield "uneven"
 
 
@@ -127,7 +129,7 @@ def sweep_faults(answers: ndarray, w: ndarray, s: ndarray) -> Iterator[str]:
 def step_faults(answers: ndarray, w: ndarray, s: ndarray, p: float) -> Iterator[str]:
     yield from _update_faults(answers, w, s)
     flipped, (first, second) = (answers != s)[1:], _rivals(w, s)
-    took_part, slack = flipped[:, at_once(w, s) != s], 0.17 if 0 < p < 1 else 0
+    took_part, slack = flipped[:, at_once(w, s) != s], 0.11 if 0 < p < 1 else 0
     if p == 1 and (flipped[:, first] != flipped[:, second]).all():
         yield "sequential"
     if abs(took_part.mean() - (1 - p)) <= slack and (not slack or not alike(took_part.T)):

@@ -116,7 +116,7 @@ ASSIGNMENT = Assignment(
             2,
             cases.pattern_sets,
             unstable_fraction,
-            mistakes=wrong.UNSTABLE_FRACTION,
+            mistakes=[*wrong.UNSTABLE_FRACTION, wrong.SLIDE_ONE],
             needs=["crosstalk"],
             seconds=30,
         ),

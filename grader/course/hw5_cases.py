@@ -1,7 +1,8 @@
 """The arguments on which hw5 is graded."""
 
 from collections.abc import Callable, Iterator, Sequence
-from math import log
+from itertools import count
+from math import exp, log
 from typing import Any
 
 import numpy as np
@@ -36,15 +37,16 @@ def shapes(rng: Generator) -> list[Case]:
     return [(draws.keys(rng, 3), k, n) for k, n in [(2, 64), (12, 40)]]
 
 
-def near_copies(rng: Generator, count: int, size: int) -> ndarray:
+def near_copies(rng: Generator, rows: int, size: int) -> ndarray:
     """Patterns so alike that their sums overflow int8."""
-    patterns = np.tile(signs(rng, size), (count, 1))
+    patterns = np.tile(signs(rng, size), (rows, 1))
     patterns[-1, : rng.integers(1, 3)] *= -1
     return patterns
 
 
 def pattern_sets(rng: Generator) -> Iterator[Case]:
-    yield (signs(rng, 3, 4),)
+    # C can equal 1 only where (K - 1)(N - 1) is even, and such a bit flips.
+    yield (next(x for x in (signs(rng, 3, 4) for _ in count()) if (wrong.pushes(x) == 4).any()),)
     yield from telling(
         lambda: (signs(rng, *SMALL),),
         lambda x: wrong.unstable(x).mean(),
@@ -71,20 +73,25 @@ def light_loads(rng: Generator) -> list[Case]:
     return [(int(rng.integers(n, 2 * n)), k) for n, k in [(100, 10), (1000, 90), (20_000, 5)]]
 
 
+def least_risk(n: int, k: int) -> float:
+    return n * k * exp(theory.log_error_probability(k / n))
+
+
 def risks(rng: Generator) -> Iterator[Case]:
     def draw(least: int = 300, most: int = 1500) -> Case:
         while True:
             n, risk = int(rng.integers(least, most)), round(10 ** rng.uniform(-3, -1), 4)
             k = theory.capacity_at_risk(n, risk)
-            gaps = [
-                theory.log_error_probability(count / n) - log(risk / (n * count))
-                for count in (k, k + 1)
-            ]
+            gaps = [log(least_risk(n, stored) / risk) for stored in (k, k + 1)]
             if min(map(abs, gaps)) > 1e-3:  # Rounding must not decide.
                 return n, risk
 
     yield draw(100, 120)
     yield from telling(draw, theory.capacity_at_risk, wrong.PERFECT_CAPACITY, 4)
+    # One k that only just passes and one that only just fails: any other threshold moves either.
+    for margin in (1.003, 0.997):
+        n = int(rng.integers(300, 1500))
+        yield n, round(margin * least_risk(n, theory.capacity_at_risk(n, 0.05)), 6)
 
 
 def sizes(rng: Generator) -> list[Case]:

@@ -115,6 +115,11 @@ UNSTABLE_FRACTION = [
         lambda x: unstable(x).any(axis=1).mean(),
     ),
 ]
+SLIDE_ONE = Mistake(
+    "slide-one",
+    "The slide's C > 1 is for large N. With w_ii = 0, a pattern's own signal is less than 1.",
+    lambda x: (pushes(x) > x.shape[1]).mean(),
+)
 P_ERROR = [
     Mistake("slide-erf", SLIDE_ERF, lambda n, k: (1 - erf(1 / sqrt(2 * pi * k / n))) / 2),
     Mistake("variance", VARIANCE, lambda n, k: (1 - erf(1 / (sqrt(2) * k / n))) / 2),
@@ -183,6 +188,11 @@ STORED = "The number of patterns stored is out by one. Rows are counted from 0."
 STEPS = "The number of steps is wrong. Each must start from the state that the last one left."
 AVALANCHE = [
     *(known(name, partial(followed, rule=rule)) for name, rule in WRONG_TIES),
+    Mistake(
+        "tie-restored",
+        "A unit whose field is exactly zero keeps its present state, and not the pattern's.",
+        lambda x, k, steps: followed(x, k, steps, lambda h, s: keep_ties(h, x[0])),
+    ),
     known("diagonal", partial(followed, diagonal=True)),
     known("sequential", partial(followed, step=in_turn)),
     known("unscaled", lambda x, k, steps: followed(x, k, steps) * x.shape[1]),

@@ -56,7 +56,7 @@ def minima(rng: Generator) -> list[Case]:
 
 
 def minima_and_a_tie(rng: Generator) -> list[Case]:
-    w, diagonal = rng.permutation([(1, 1), (-1, 1), (0.5, 16), (2, 4)]).T
+    w, diagonal = rng.permutation([(1, 1), (-1, 1), (0.5, 16), (4, 0.125)]).T
     return [*minima(rng), (w, np.diag(diagonal))]
 
 

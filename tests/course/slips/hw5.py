@@ -66,6 +66,11 @@ SLIPS = [
         "slide-erf",
         "def p_error(n, k): return math.erfc(1 / (math.sqrt(2 * math.pi) * (k / n) ** 0.5)) / 2",
     ),
+    (
+        "unstable_fraction",
+        "slide-one",
+        "def unstable_fraction(x): return np.mean(crosstalk(x) > 1)",
+    ),
     ("p_error", "variance", "def p_error(n, k): return math.erfc(n / k / 2**0.5) / 2"),
     ("erf_tail", "slide-tail", "def erf_tail(x): return np.exp(-x**2) / np.sqrt(np.pi * x)"),
     ("log_p_error", "slide-two", SLIDE_LOG),
