@@ -61,8 +61,6 @@ class Submission:
         """Why Python cannot read `function`, or a helper of its that is not `given`."""
         helpers = select(self.statements, function, given)[1].difference(given)
         reasons = (self.broken.get(name) for name in (function, *sorted(helpers)))
-        if self.skipped and not (self.functions or self.defines(function)):
-            return self.broken.get(function, self.skipped[0])
         return self.problem or next(filter(None, reasons), None)
 
 
@@ -94,15 +92,27 @@ def load(name: str, data: bytes, assignment: str = "", beside: Files | None = No
     return replace(loaded, helpers=helpers(loaded.source, zipped or beside or {}))
 
 
+def module_name(file: str) -> str:
+    """What a file is imported as, if it can be.
+
+    >>> module_name("tools-1.py"), module_name("notes.txt")
+    ('tools', '')
+    """
+    return match[1] if (match := re.fullmatch(rf"(\w+){handout.COPY}\.py", file)) else ""
+
+
+def imported(source: str) -> set[str]:
+    """Every word in an import, and perhaps a few more. The source need not be valid Python."""
+    return set(re.findall(r"\w+", " ".join(re.findall(r"\b(?:from|import) [\w., ]+", source))))
+
+
 def helpers(source: str, files: Files) -> dict[str, str]:
     """The scripts among `files` that the source imports, and those that they import in turn."""
-    copies = (re.fullmatch(rf"(\w+){handout.COPY}\.py", name) for name in sorted(files))
-    modules = {copy[1]: files[copy[0]] for copy in copies if copy}  # A plain name sorts last.
+    modules = {module_name(name): files[name] for name in sorted(files)}  # A plain name sorts last.
     found: dict[str, str] = {}
     waiting = [source]
     while waiting and sum(map(len, found.values())) <= MAX_CODE:
-        imports = " ".join(re.findall(r"\b(?:from|import) .*", waiting.pop()))
-        for name in sorted(modules.keys() & re.findall(r"\w+", imports)):
+        for name in sorted(modules.keys() & imported(waiting.pop())):
             with suppress(Unreadable):
                 if isinstance(code := unpack("helper.py", modules.pop(name)()), str):
                     found[name] = code
@@ -149,10 +159,13 @@ def _with_errors(whole: Submission, broken: Sequence[syntax.Broken]) -> Submissi
             spoilt = dict.fromkeys(unset, problem) | spoilt
         if not whole.quote(line).startswith(RUN):  # A kernel remembers every typo.
             skipped.append(problem)
+    if skipped and not whole.statements:
+        return replace(whole, problem=skipped[0])
     return replace(whole, broken=spoilt, skipped=tuple(skipped))
 
 
 def _explained(whole: Submission, cause: str, line: int) -> str:
     text = "".join(whole.source.split("\n")[line - 1 : line])
-    lines = [f"{syntax.PYTHON} cannot read this: {cause}.", whole.quote(line)]
+    stop = "" if cause.endswith("?") else "."
+    lines = [f"{syntax.PYTHON} cannot read this: {cause}{stop}", whole.quote(line)]
     return "\n".join(filter(None, [*lines, syntax.needs_newer(text)]))

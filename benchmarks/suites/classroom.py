@@ -50,7 +50,7 @@ def unruly(out: Path) -> list[tuple[str, float]]:
     return [
         (JAX, 16),
         (LOOPS.replace("return total / 2", "return total"), 15),
-        (LOOPS + "\ndef broken(:\n", 0),
+        (LOOPS + "\ndef train_online(:\n", 14),
         (LOOPS + "\ndef train_online(*arguments):\n    while True: pass\n", 14),
         (LOOPS + EQUAL_TO_ALL, 14),
         (LOOPS + "\ndef numerical_gradient(*arguments):\n    import os; os._exit(0)\n", 14),

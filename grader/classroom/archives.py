@@ -3,6 +3,7 @@
 An item's path is only ever a label: nothing is written to it, and no link is followed.
 """
 
+import re
 import stat
 import zipfile
 import zlib
@@ -21,6 +22,8 @@ MAX_CLASS_FILES = 200_000
 # What zipfile raises on damaged data, besides its own error.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)
 _LITTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
+# Someone with one name often has a full stop for the other. "._" is a Mac's litter.
+_NOT_HIDDEN = re.compile(r"\.\.$|\.+ |\.(?!_).*_assignsubmission_")
 _LINK = "is a link or a special file, and was not followed"
 _ENCRYPTED, _UTF8 = 0x1, 0x800
 
@@ -111,7 +114,7 @@ def _decoded_name(member: zipfile.ZipInfo) -> str:
 
 
 def _is_litter(name: str) -> bool:
-    return name.lower() in _LITTER or (name.startswith(".") and name != "..")
+    return name.lower() in _LITTER or (name.startswith(".") and not _NOT_HIDDEN.match(name))
 
 
 def _walk(root: Path, output: Path) -> Iterator[Item]:

@@ -1,7 +1,7 @@
 """One run over a class: check everything, take the download in, grade what is new, publish."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader import catalogue
+from grader import catalogue, machine
 from grader.assignment import Assignment
 from grader.classroom import appeals, gradebooks, intake, lateness, sandbox
-from grader.classroom.enrolment import enrol
+from grader.classroom.enrolment import enrol, gradebook, identified
 from grader.classroom.marking import Examiner, mark_all
 from grader.classroom.publishing import Published, publish
 from grader.classroom.records import Entry
@@ -20,6 +20,7 @@ from grader.classroom.results import Results, Run, Student, kept_name, locked
 from grader.errors import UsageError
 from grader.paper import Paper
 from grader.process import Runner
+from grader.result import Result
 
 Progress = Callable[[int, int, str], None]  # files finished, files to grade, whose the last was
 
@@ -55,17 +56,21 @@ def grade_class(request: Request, progress: Progress = lambda *_: None) -> Outco
     with locked(request.out) as results:
         run, assignment, terms = _settings(request, results)
         with _emptied(results.private / "incoming") as incoming:
-            download = intake.collect(request.source, assignment.name, incoming)
+            book = gradebook(results, run)
+            users = list(gradebooks.canvas_users(book[0])) if book else []
+            download = intake.collect(request.source, assignment.name, incoming, users)
             earlier = {student.entry.id: student.entry for student in results.students()}
-            everyone = list((earlier | {entry.id: entry for entry in download.entries}).values())
-            lateness.check(download, everyone, request.late_penalty, run.due)
+            present = {entry.id: entry for entry in download.entries}
+            everyone = identified(results, run, list((earlier | present).values()))
+            handed_in = [entry for entry in everyone if entry.id in present]
+            lateness.check(everyone, request.late_penalty, run.due)
             run, withdrawn = _with_overrides(run, request.overrides, everyone, assignment)
             results.save_run(run)  # Nothing can be refused from here on.
             students = enrol(results, download.entries, incoming, terms)
         examiner = partial(examiner_for, run, assignment, new_runner)
         graded, faults = _grade_new(students, results, examiner, request.jobs, progress)
-        doubts = [*download.doubts, *withdrawn, *_absent(everyone, download.entries)]
-        doubts += lateness.unknown(download, run.late_penalty, run.due)
+        doubts = [*download.doubts, *withdrawn, *_absent(everyone, earlier.keys() - present.keys())]
+        doubts += lateness.unknown(handed_in, run.late_penalty, run.due)
         published = publish(results, run, assignment, students, faults, doubts)
         return Outcome(published, graded, len(faults))
 
@@ -110,7 +115,7 @@ def _settings(request: Request, results: Results) -> tuple[Run, Assignment, str]
     run = earlier or Run(assignment.name, definition)
     run = replace(run, definition=definition, **{k: v for k, v in given.items() if v is not None})
     if book := request.gradebook or (results.kept(run.gradebook) if run.gradebook else None):
-        gradebooks.filled(gradebooks.read(book), [], assignment.name, run.column)  # a rehearsal
+        gradebooks.mark_column(gradebooks.read(book), assignment.name, run.column)  # It may refuse.
         run = replace(run, gradebook=kept_name(results.keep(book)))
     elif request.column:
         raise UsageError("--column names a column of the gradebook. Add --gradebook.")
@@ -136,7 +141,8 @@ def _with_overrides(
     """A new file replaces the last. Whatever that withdraws is pointed out."""
     if path is None:
         return run, []
-    overrides = appeals.read(path, everyone, {q.name: q.points for q in assignment.questions})
+    worth = {question.name: question.points for question in assignment.questions}
+    overrides = appeals.read(path, everyone, worth, run.overrides)
     kept = {(override.student, override.question) for override in overrides}
     withdrawn = [
         f"{old.student}: The override of {old.question} ({old.points:g}: {old.reason}) is not in "
@@ -147,10 +153,14 @@ def _with_overrides(
     return replace(run, overrides=overrides), withdrawn
 
 
-def _absent(everyone: Sequence[Entry], present: Sequence[Entry]) -> Iterator[str]:
-    ids = {entry.id for entry in present}
-    for entry in (entry for entry in everyone if entry.id not in ids):
-        yield f"{entry.student} ({entry.id}): Not in this download. The earlier submission stands."
+def _absent(everyone: Sequence[Entry], ids: Collection[str]) -> Iterator[str]:
+    for entry in (entry for entry in everyone if entry.id in ids):
+        yield f"{entry.name} ({entry.id}): Not in this download. The earlier submission stands."
+
+
+def _needs_grading(result: Result | None) -> bool:
+    """A package that was missing may have been installed since."""
+    return result is None or any(mark.mistake == machine.MISSING for mark in result.questions)
 
 
 def _grade_new(
@@ -164,7 +174,7 @@ def _grade_new(
     files, names, faults = {}, {}, {}
     for student in students:
         key, file = student.history[-1].key, student.entry.file
-        if key and file and not results.has_result(key):
+        if key and file and _needs_grading(results.result(student.history[-1])):
             files[key], names[key] = file, student.entry.student
     if files:
         with closing(mark_all(examiner(), files, results, jobs)) as finished:

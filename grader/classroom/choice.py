@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader import handout
+from grader import handout, submission
 from grader.classroom.archives import Item
 
 EXACT, NAMED, UNNAMED, UNLIKELY = range(4)
@@ -19,6 +19,7 @@ class Candidate:
     digest: bytes = b""
     untouched: bool = False  # empty, or a stub just as it was handed out
     functions: frozenset[bytes] = frozenset()
+    imports: frozenset[str] = frozenset()
 
 
 def may_hold_code(item: Item) -> bool:
@@ -44,7 +45,12 @@ def choose(candidates: Sequence[Candidate], assignment: str) -> tuple[Candidate,
         failed, script = not candidate.file, name.endswith(".py")
         return tier, -item.upload, failed, not plain, not script, len(item.path), -item.size
 
-    best, *others = sorted(candidates, key=rank)
+    def is_helper(candidate: Candidate) -> bool:
+        name = submission.module_name(candidate.item.name)
+        is_used = any(name in other.imports for other in candidates if other is not candidate)
+        return is_used and _tier(candidate, assignment) > NAMED
+
+    best, *others = sorted([c for c in candidates if not is_helper(c)] or candidates, key=rank)
     rivals = [other for other in others if _rivals(other, best, assignment)]
     doubts = [other.problem for other in others if other.problem][:5]
     if rivals:

@@ -66,14 +66,15 @@ def _alike(claims: Sequence[Claim], key: Callable[[Entry], str]) -> Iterator[lis
 
 def _doubt(claims: Sequence[Claim], what: str, key: Callable[[Entry], str]) -> None:
     for group in _alike(claims, key):
-        if what == "name" and _is_blind(group):
+        if what == "name" and _is_blind(group, len(claims)):
             continue
         for claim in group:
             others = ", ".join(other.entry.id for other in group[:6] if other is not claim)
             claim.doubts.append(f"Has the same {what} as {others}. Each was graded separately.")
 
 
-def _is_blind(namesakes: Sequence[Claim]) -> bool:
+def _is_blind(namesakes: Sequence[Claim], everybody: int) -> bool:
     """Moodle's anonymous marking calls everybody Participant, in the site's language."""
     numbered = all(claim.entry.platform_id for claim in namesakes)
-    return numbered and (namesakes[0].entry.student == "Participant" or len(namesakes) > 5)
+    many = len(namesakes) >= min(6, everybody)
+    return numbered and (namesakes[0].entry.student == "Participant" or many)

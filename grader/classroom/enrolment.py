@@ -2,14 +2,16 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from grader import submission
+from grader.classroom import gradebooks
+from grader.classroom.gradebooks import Gradebook
 from grader.classroom.records import Entry
-from grader.classroom.results import Grading, Results, Student, kept_name
+from grader.classroom.results import Grading, Results, Run, Student, kept_name
 from grader.unpack import Unreadable, unpack
 
 
@@ -30,6 +32,20 @@ def enrol(results: Results, entries: Iterable[Entry], incoming: Path, terms: str
     return sorted(
         students, key=lambda student: (student.entry.student.casefold(), student.entry.id)
     )
+
+
+def gradebook(results: Results, run: Run) -> tuple[Gradebook, int] | None:
+    """The run's gradebook, and the column for its marks."""
+    if run.gradebook is None:
+        return None
+    book = gradebooks.read(results.kept(run.gradebook))
+    return book, gradebooks.mark_column(book, run.assignment, run.column)
+
+
+def identified(results: Results, run: Run, entries: Sequence[Entry]) -> list[Entry]:
+    """The entries as the gradebook knows them, and after them its students who have none."""
+    book = gradebook(results, run)
+    return gradebooks.identified(*book, entries) if book else list(entries)
 
 
 def _kept(results: Results, entry: Entry) -> Entry:

@@ -4,6 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -38,7 +39,7 @@ def claims(items: Sequence[Item]) -> tuple[list[Claim], list[Item]]:
     for folder in sorted({*folders, *owners}, key=lambda name: (len(name), name)):
         entries = owners.get(folder)
         doubts = [] if entries else [f"{METADATA} does not say whose this is."]
-        for entry in entries or [Entry(folder, folder, None)]:
+        for entry in entries or [Entry(folder, folder, None, platform="gradescope")]:
             attempts[entry.email.lower() or entry.id].append(
                 Claim(entry, folders[folder], doubts[:])
             )
@@ -86,7 +87,8 @@ def _submitters(folder: str, record: dict[str, Any]) -> list[Entry]:
         name, number, email = (person.get(key, "").strip() for key in (":name", ":sid", ":email"))
         number, email = ("" if text in ("null", "~") else text for text in (number, email))
         label, student = f"{name}-{number or email or folder}", name or email or folder
-        entries.append(Entry(label, student, None, "", number, email, submitted=submitted))
+        entry = Entry(label, student, None, "", number, email, platform="gradescope")
+        entries.append(replace(entry, submitted=submitted))
     return entries
 
 

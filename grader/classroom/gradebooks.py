@@ -3,23 +3,28 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from grader.classroom import sheets
-from grader.classroom.claims import folded
-from grader.classroom.records import Row
-from grader.classroom.roster import Person, Roster
+from grader.classroom import sheets, worksheets
+from grader.classroom.claims import folded, safe_name
+from grader.classroom.records import Entry, Person, Row
+from grader.classroom.roster import Roster, as_canvas_writes, as_moodle_writes
 from grader.classroom.sheets import as_cell
 from grader.errors import UsageError
 
-__all__ = ["Gradebook", "as_cell", "filled", "mark_column", "read"]
-
-_ACCOUNTS = ("SIS User ID", "SIS Login ID", "Email address", "ID number", "Username")
-_CANVAS_NAMES = ("Student", "FirstName", "LastName")
+_CANVAS_NAMES = ("Student", "LastName", "FirstName")
+_CANVAS_ACCOUNTS = ("SIS User ID", "SIS Login ID")
+_CANVAS_PERSON = (
+    *_CANVAS_NAMES,
+    "ID",
+    *_CANVAS_ACCOUNTS,
+    "Integration ID",
+    "Root Account",
+    "Section",
+)
 _CANVAS_ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.DOTALL)
-_PARTICIPANT = re.compile(r"(\D+)(\d+)")
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ def read(path: Path) -> Gradebook:
     if header[0] in _CANVAS_NAMES and "ID" in header[1:3]:
         return Gradebook(path, "canvas", header, lines)
     # Moodle translates its titles, but every language has "<Participant> <number>" first.
-    numbered = lines and all(_PARTICIPANT.fullmatch(line[0].strip()) for line in lines)
+    numbered = lines and all(worksheets.PARTICIPANT.fullmatch(line[0].strip()) for line in lines)
     if header[0] == "Identifier" or (numbered and len(header) > 4):
         return Gradebook(path, "moodle", header, lines)
     raise UsageError(
@@ -81,46 +86,102 @@ def _mentions(title: str, assignment: str) -> bool:
     return bool(re.search(rf"(?<![^\W_]){re.escape(plain(assignment))}(?![^\W_])", plain(title)))
 
 
-def filled(
-    book: Gradebook, rows: Sequence[Row], assignment: str, column: str | None = None
-) -> tuple[bytes, list[str]]:
-    """The file to import, and doubts. A line with no score, or no sure owner, stays as it was."""
-    place = mark_column(book, assignment, column)
-    maximum, people = _maximum(book, place), list(_people(book))
-    claimed, doubts = _claimed(Roster(people, book.platform), rows)
-    if not maximum:
-        doubts.append("The gradebook gives no points possible, so the marks were not scaled.")
-    lines = [_as_text(book, line, place) for line in book.lines]
-    for person in people:
-        mark, notes = _mark(book, person, claimed[person], place, maximum)
-        lines[person.line][place] = mark
-        doubts += [f"{person} {note}" for note in notes]
-    return sheets.written([book.header, *lines]), doubts
+def people(book: Gradebook, place: int, entries: Sequence[Entry]) -> list[Person]:
+    if book.platform == "moodle":
+        return worksheets.people(book.header, book.lines, place, entries)
+    return list(canvas_users(book))
 
 
-def _claimed(roster: Roster, rows: Sequence[Row]) -> tuple[dict[Person, list[Row]], list[str]]:
-    claimed, doubts = defaultdict(list), []
+def canvas_users(book: Gradebook) -> Iterator[Person]:
+    for n in range(len(book.lines)):
+        name = ", ".join(filter(None, (book.cell(n, title) for title in _CANVAS_NAMES)))
+        accounts = tuple(filter(None, (book.cell(n, title) for title in _CANVAS_ACCOUNTS)))
+        if book.platform == "canvas" and book.cell(n, "ID"):
+            yield Person(n, name, book.cell(n, "ID"), accounts)
+
+
+def identified(book: Gradebook, place: int, entries: Sequence[Entry]) -> list[Entry]:
+    """Each entry with the people who get its mark; then an empty one for everybody else."""
+    everybody = people(book, place, entries)
+    # A worksheet's grades are in its third column only when it is anonymous and has no groups.
+    roster = Roster(everybody, book.platform, ids_suffice=place == 2)
+    found = [roster.find(entry) for entry in entries]
+    claimed = [person for owners, _ in found for person in owners]
+    unusual = worksheets.unusual_statuses(claimed)
+    known = []
+    for entry, (owners, doubt) in zip(entries, found, strict=True):
+        statuses = sorted(unusual.intersection(person.status for person in owners))
+        doubts = [doubt, *(f"Was graded, though the worksheet says: {s}" for s in statuses)]
+        late = entry.late or (bool(owners) and all(person.late for person in owners))
+        doubts = [*entry.doubts, *filter(None, doubts)]
+        known.append(replace(entry, people=tuple(owners), late=late, doubts=tuple(doubts)))
+    lines, ids = {person.line for person in claimed}, {entry.id for entry in entries}
+    others = (_nothing_from(person, book) for person in everybody if person.line not in lines)
+    return known + [entry for entry in others if entry.id not in ids]
+
+
+def _nothing_from(person: Person, book: Gradebook) -> Entry:
+    """It has the id that a download would give, so an override follows any later submission."""
+    write = as_canvas_writes if book.platform == "canvas" else as_moodle_writes
+    name = write(person.name or person.alias)
+    entry = Entry(safe_name(f"{name}-{person.platform_id}"), name, None, "Nothing was handed in.")
+    return replace(entry, platform_id=person.platform_id, people=(replace(person, group=""),))
+
+
+def filled(book: Gradebook, place: int, rows: Sequence[Row]) -> tuple[bytes, list[str]]:
+    """The file to import, given rows whose entries are `identified`; and doubts."""
+    maximum, claimed = _maximum(book, place), defaultdict(list)
     for row in rows:
-        people, doubt = roster.find(row.entry)
-        doubts += [f"{row.entry.id} {doubt}"] if doubt else []
-        for person in people:
-            claimed[person].append(row)
-    return claimed, doubts
+        for person in row.entry.people:
+            claimed[person.line].append(row)
+    doubts = (
+        [] if maximum else ["The gradebook gives no points possible, so the marks were not scaled."]
+    )
+    absent = "matches no submission."
+    if book.platform == "canvas" and any(p.group for row in rows for p in row.entry.people):
+        absent += " If they are in a group, Canvas will give them its mark."
+    marks = {}
+    for person in people(book, place, [row.entry for row in rows]):
+        mark, notes = _mark(book, person, claimed[person.line], place, maximum)
+        if mark is not None:
+            marks[person.line] = mark
+        doubts += [f"{person} {note}" for note in (notes if claimed[person.line] else [absent])]
+    upload = _canvas_upload if book.platform == "canvas" else _moodle_upload
+    return sheets.written(upload(book, place, marks)), doubts
+
+
+def _canvas_upload(book: Gradebook, place: int, marks: dict[int, str]) -> Iterator[list[str]]:
+    """Canvas imports every cell, a blank too, over whatever is newer. So send only new marks."""
+    kept = [n for n, title in enumerate(book.header) if title in _CANVAS_PERSON]
+    yield [book.header[n] for n in (*kept, place)]
+    for number, line in enumerate(book.lines):
+        if number in marks or line[0].strip() == "Points Possible":
+            yield [*(as_cell(line[n]) for n in kept), marks.get(number, line[place])]
+
+
+def _moodle_upload(book: Gradebook, place: int, marks: dict[int, str]) -> Iterator[list[str]]:
+    """Disarm what students can write. Moodle imports the grade and the last cell, the comments."""
+    yield book.header
+    last = len(book.header) - 1
+    for number, line in enumerate(book.lines):
+        cells = [*map(as_cell, line[:last]), *line[last:]]
+        cells[place] = marks.get(number, line[place])
+        yield cells
 
 
 def _mark(
     book: Gradebook, person: Person, rows: Sequence[Row], place: int, maximum: float | None
-) -> tuple[str, list[str]]:
-    """What the person's cell is to hold, and what an instructor should know about it."""
+) -> tuple[str | None, list[str]]:
+    """The person's new mark, if there is one, and what an instructor should know about it."""
     old = book.lines[person.line][place]
     if len(rows) != 1:
-        names = " and ".join(row.entry.id for row in rows[:5]) or "no submission"
-        return old, [f"matches {names}. The gradebook's cell is as it was."]
+        names = " and ".join(row.entry.id for row in rows[:5])
+        return None, [f"matches {names}, so no mark was entered."]
     (row,) = rows
     if row.score is None:
-        return old, []
+        return None, []
     if old.strip().upper() in ("EX", "N/A"):
-        return old, [f"is marked {old.strip()}, and was left so."]
+        return None, [f"is marked {old.strip()}, and was left so."]
     score = row.score * maximum / row.max_score if maximum and row.max_score else row.score
     mark, notes = f"{score:.2f}", []
     if old.strip() and sheets.number(old) != float(mark):
@@ -130,8 +191,6 @@ def _mark(
         notes.append("scored over the maximum, which Moodle would ignore, so got the maximum.")
     if book.cell(person.line, "Grade can be changed") == "No":
         notes.append("has a locked grade, which Moodle will not change.")
-    if re.search(r"\blate\b", book.cell(person.line, "Status")) and not row.entry.late:
-        notes.append("was late, says the worksheet. The download does not, so it cost nothing.")
     return mark, notes
 
 
@@ -143,24 +202,3 @@ def _maximum(book: Gradebook, place: int) -> float | None:
         after = book.header.index("Maximum Grade") if titled else place + 1
         cells = [cell for line in book.lines for cell in line[after : after + 1]]
     return next(filter(None, map(sheets.number, cells)), None)
-
-
-def _people(book: Gradebook) -> Iterator[Person]:
-    for n, line in enumerate(book.lines):
-        accounts = tuple(filter(None, (book.cell(n, title) for title in _ACCOUNTS)))
-        if book.platform == "canvas":
-            name = " ".join(filter(None, (book.cell(n, title) for title in _CANVAS_NAMES)))
-            if book.cell(n, "ID"):
-                yield Person(n, name, book.cell(n, "ID"), accounts)
-        elif match := _PARTICIPANT.fullmatch(line[0].strip()):
-            name = book.cell(n, "Full name") if book.header[0] == "Identifier" else line[1]
-            yield Person(n, name, match[2], accounts, book.cell(n, "Group"), match[1].strip())
-
-
-def _as_text(book: Gradebook, line: list[str], place: int) -> list[str]:
-    """Disarm what students can write. What the platform imports must stay as it is."""
-    if book.platform == "canvas":
-        end = book.header.index("Section" if "Section" in book.header else "ID") + 1
-    else:
-        end = len(book.header) - 1  # Feedback comments come last.
-    return [as_cell(cell) if n < end and n != place else cell for n, cell in enumerate(line)]

@@ -15,9 +15,9 @@ from grader.classroom import archives, layouts
 from grader.classroom.archives import Item
 from grader.classroom.choice import Candidate, choose, is_named_exactly, may_hold_code
 from grader.classroom.claims import Claim, distinguish, folded, safe_name
-from grader.classroom.records import Download, Entry
+from grader.classroom.records import Download, Entry, Person
 from grader.errors import UsageError
-from grader.unpack import MAX_FILE_BYTES, MAX_MEMBERS, Unreadable
+from grader.unpack import MAX_CODE, MAX_FILE_BYTES, MAX_MEMBERS, Unreadable
 
 MAX_CLASS_BYTES = 20_000_000_000
 MAX_STUDENT_BYTES = 150_000_000
@@ -27,12 +27,12 @@ _FUNCTION = re.compile(rb"def (\w{1,100})\(")
 _SEALED = re.compile(r"\.(tar|t?gz|bz2|xz|rar|7z)$", re.IGNORECASE)
 
 
-def collect(source: Path, assignment: str, into: Path) -> Download:
+def collect(source: Path, assignment: str, into: Path, users: Sequence[Person] = ()) -> Download:
     """Unpack each student's code to `into/<id>/`, one file in memory at a time."""
     stubs = {_digest(stub.read_bytes()) for stub in handout.stubs().values()}
     entries, spent = [], 0
     with archives.opened(source, into) as items:
-        platform, claims, doubts = layouts.recognise(items, assignment)
+        platform, claims, doubts = layouts.recognise(items, assignment, users)
         if not claims:
             raise UsageError(f"{source} holds no submissions.")
         distinguish(claims)
@@ -109,8 +109,9 @@ class _Folder:
         elif may_hold_code(item) or _FUNCTION.search(data):
             digest, file = _digest(data), self._write(item.name, data)
             functions = frozenset(match[1] for match in islice(_FUNCTION.finditer(data), 100))
+            imports = frozenset(submission.imported(data[:MAX_CODE].decode(errors="replace")))
             untouched = digest in self.stubs or not data.strip()
-            yield Candidate(item, file, "", digest, untouched, functions)
+            yield Candidate(item, file, "", digest, untouched, functions, imports)
         else:
             self.left.append(str(item))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from grader.classroom.markup import Markup, bullets, page, table, tag
-from grader.classroom.records import Row
+from grader.classroom.records import Entry, Row
 from grader.result import Example, Mark
 
 BANDS = 10
@@ -20,7 +20,7 @@ def feedback(row: Row, title: str) -> str:
     score = f"No score. {row.reason}" if row.score is None else f"Score: {_score(row)}"
     body = [
         tag("h1", title),
-        tag("p", tag("bdi", row.entry.student)),
+        tag("p", tag("bdi", row.entry.name), f" ({ids})" if (ids := _ids(row.entry)) else ""),
         tag("p", score, class_="lead"),
     ]
     if row.adjustments:
@@ -28,7 +28,8 @@ def feedback(row: Row, title: str) -> str:
     if row.result and row.entry.file:
         body.append(tag("p", "Graded: ", tag("code", row.entry.file.name)))
     body += map(_question, _marks(row))
-    return page(f"{title}: {row.entry.student}", body)
+    body += (tag("pre", note) for note in (row.result.notes if row.result else ()))
+    return page(f"{title}: {row.entry.name}", body)
 
 
 def _question(mark: Mark) -> Markup:
@@ -61,7 +62,9 @@ def overview(
     unscored = [(_link(row), row.reason) for row in rows if row.score is None]
     mistakes, questions = list(_mistakes(rows)), list(_pass_rates(rows))
     shares = [row.score / row.max_score for row in rows if row.score is not None and row.max_score]
-    students = [(_link(row), row.entry.id, _score(row), _notes(row)) for row in rows]
+    students = [
+        (_link(row), _ids(row.entry) or row.entry.id, _score(row), _notes(row)) for row in rows
+    ]
     sections = [
         ("Scores", shares, _histogram(shares)),
         ("Commonest mistakes", mistakes, table(("Students", "In", "Mistake"), mistakes)),
@@ -136,9 +139,16 @@ def _score(row: Row) -> str:
     return "none" if row.score is None else f"{round(row.score, 2):g}/{row.max_score:g}"
 
 
+def _ids(entry: Entry) -> str:
+    """What the gradebook knows a student by; for a group, its members."""
+    if entry.person:
+        return ", ".join(dict.fromkeys((entry.person.platform_id, *entry.person.accounts)))
+    return "; ".join(map(str, entry.people))
+
+
 def _notes(row: Row) -> str:
     return " ".join(("Late.",) * row.entry.late + row.adjustments)
 
 
 def _link(row: Row) -> Markup:
-    return tag("a", tag("bdi", row.entry.student), href=f"feedback/{quote(row.entry.id)}.html")
+    return tag("a", tag("bdi", row.entry.name), href=f"feedback/{quote(row.entry.id)}.html")

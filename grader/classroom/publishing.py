@@ -1,16 +1,18 @@
 """From stored results to what people read: grades, the upload, the pages and the lists."""
 
 import codecs
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from grader import machine
 from grader.assignment import Assignment
-from grader.classroom import appeals, gradebooks, lateness, pages, sheets
-from grader.classroom.records import Row
-from grader.classroom.results import Results, Run, Student
+from grader.classroom import appeals, enrolment, gradebooks, lateness, pages, sheets
+from grader.classroom.records import Entry, Row
+from grader.classroom.results import Grading, Results, Run, Student
 from grader.files import write_atomically
 from grader.report import as_text
 
@@ -35,40 +37,52 @@ def publish(
     out, title = results.folder, f"{assignment.name}: {assignment.title}"
     (out / "feedback").mkdir(exist_ok=True)
     done = Published([], {}, list(doubts), [])
-    for student in students:
-        overrides = [override for override in run.overrides if override.student == student.entry.id]
-        row = _row(results, student, assignment.max_score, faults)
-        row = replace(row, entry=lateness.judged(row.entry, run.due))
-        row = appeals.settle(row, overrides, run.late_penalty)
-        _update(out / "feedback" / f"{row.entry.id}.html", _utf8(pages.feedback(row, title)))
-        scores: Scores = {appeals.TOTAL: row.score, **appeals.scores(row, overrides)}
+    gradings = {student.entry.id: student.history[-1] for student in students}
+    waiting, stored = defaultdict(list), []
+    for override in run.overrides:
+        waiting[override.student].append(override)
+    for entry in enrolment.identified(results, run, [student.entry for student in students]):
+        if entry.id not in gradings and entry.id not in waiting:
+            continue  # Only in the gradebook.
+        entry = lateness.judged(entry, run.due)
+        row = _row(results, entry, gradings.get(entry.id), assignment.max_score, faults)
+        review = appeals.review(row, waiting.pop(entry.id, []), run.late_penalty)
+        row = appeals.settle(row, review.applied, run.late_penalty)
+        _update(out / "feedback" / f"{entry.id}.html", _utf8(pages.feedback(row, title)))
+        scores: Scores = {appeals.TOTAL: row.score, **appeals.scores(row, review.applied)}
+        stored += review.stored
         done.rows.append(_slim(row))
-        done.scores[row.entry.id] = scores
-        done.doubts.extend(_doubts(row, overrides, assignment))
-        done.changes.extend(_change(row, run.published.get(row.entry.id, scores), scores))
+        done.scores[entry.id] = scores
+        about = (*_doubts(row, review.applied, assignment), *review.doubts)
+        done.doubts.extend(f"{_who(row)}: {doubt}" for doubt in about)
+        done.changes.extend(_change(row, run.published.get(entry.id, scores), scores))
+    for id, unused in waiting.items():
+        stored += unused
+        done.doubts.append(f"{id}: Has an override, but is no longer in the class under this id.")
 
     _replace_grades(out, _table(done, [question.name for question in assignment.questions]))
-    if run.gradebook:
-        gradebook = gradebooks.read(results.kept(run.gradebook))
-        upload, unmatched = gradebooks.filled(gradebook, done.rows, assignment.name, run.column)
+    if book := enrolment.gradebook(results, run):
+        upload, unmatched = gradebooks.filled(*book, done.rows)
         done.doubts.extend(unmatched)
         _update(out / "upload.csv", upload)
     _update(out / "class.html", _utf8(pages.overview(done.rows, title, done.doubts, done.changes)))
     _update(out / "to-settle.txt", _listed(done.doubts or ["Nothing to settle."]))
     _log(out / "changes.txt", done.changes)
-    results.save_run(replace(run, published=done.scores))
+    results.save_run(replace(run, overrides=tuple(stored), published=done.scores))
     return done
 
 
-def _row(results: Results, student: Student, most: float, faults: Mapping[str, str]) -> Row:
-    entry, grading = student.entry, student.history[-1]
-    if grading.key is None:
+def _row(
+    results: Results, entry: Entry, grading: Grading | None, most: float, faults: Mapping[str, str]
+) -> Row:
+    if grading is None or grading.key is None:
         return Row(entry, None, None, most, entry.problem)
     if (result := results.result(grading)) is None:
         reason = f"The grader failed, and will try again on the next run. {faults[grading.key]}"
         return Row(entry, None, None, most, reason)
     # One cause behind every question, such as a syntax error, is worth a place in the table.
     causes = {mark.message.partition("\n")[0] for mark in result.questions}
+    causes = causes if len(causes) == 1 else {note.partition("\n")[0] for note in result.notes[:1]}
     reason = causes.pop() if len(causes) == 1 and result.score == 0 else ""
     return Row(entry, result, result.score, most, reason)
 
@@ -81,22 +95,25 @@ def _slim(row: Row) -> Row:
 
 
 def _who(row: Row) -> str:
-    student, id = row.entry.student, row.entry.id
+    student, id = row.entry.name, row.entry.id
     return student if student == id else f"{student} ({id})"
 
 
 def _doubts(
     row: Row, overrides: Sequence[appeals.Override], assignment: Assignment
 ) -> Iterator[str]:
-    yield from (f"{_who(row)}: {doubt}" for doubt in row.entry.doubts)
+    yield from row.entry.doubts
     if row.score is None:
-        yield f"{_who(row)}: No score. {row.reason}"
+        yield f"No score. {row.reason}"
     elif row.reason and not overrides:
-        yield f"{_who(row)}: Nothing could earn a mark. {row.reason}"
+        yield f"Nothing could earn a mark. {row.reason}"
     questions = [question.name for question in assignment.questions] if row.result else []
-    for override in overrides:
-        if override.question not in (*questions, appeals.TOTAL, appeals.LATE):
-            yield f"{_who(row)}: The override of {override.question} has no mark to replace."
+    settled = [override.question for override in overrides]
+    for question in settled:
+        if question not in (*questions, appeals.TOTAL, appeals.LATE):
+            yield f"The override of {question} has no mark to replace."
+    if row.result and appeals.TOTAL not in settled:
+        yield from machine.losses([m for m in row.result.questions if m.name not in settled])
 
 
 def _change(row: Row, old: Scores, new: Scores) -> Iterator[str]:
@@ -119,11 +136,13 @@ def _table(done: Published, questions: Sequence[str]) -> bytes:
     lines = [[*first, *map(cell, questions), "adjustments", "reason"]]
     for row in done.rows:
         entry, scores = row.entry, done.scores[row.entry.id]
+        listed = entry.person or entry
+        number, email = entry.platform_id or listed.platform_id, entry.email or listed.email
         lines.append(
             [
-                cell(entry.student),
+                cell(entry.name),
                 *map(_number, (row.score, row.max_score)),
-                *map(cell, (entry.id, entry.platform_id, entry.email, "late" * entry.late)),
+                *map(cell, (entry.id, number, email, "late" * entry.late)),
                 *(_number(scores.get(question)) for question in questions),
                 *map(cell, ("; ".join(row.adjustments), row.reason)),
             ]

@@ -2,7 +2,7 @@
 
     private/run.json            the seed, and the settings that later runs remember
     private/students/ID.json    who handed in what, and every grading of it
-    private/files/DIGEST/NAME   each file that was ever handed in for grading
+    private/files/DIGEST/NAME   each file that was ever handed in for grading, with its helpers
     private/marks/KEY.json      one grading of one file
 
 Each file is written whole, after those that it refers to, so a run may be killed at any moment.
@@ -11,7 +11,7 @@ Each file is written whole, after those that it refers to, so a run may be kille
 import hashlib
 import json
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
@@ -20,14 +20,14 @@ from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
-from grader.classroom.appeals import Override
+from grader.classroom.appeals import TOTAL, Override
 from grader.classroom.records import Entry
 from grader.classroom.restoring import restore
 from grader.errors import UsageError
 from grader.files import write_atomically
-from grader.result import Result
+from grader.result import Mark, Result
 
-VERSION = 1
+VERSION = 2
 T = TypeVar("T")
 
 
@@ -72,7 +72,30 @@ class Results:
         self.private = folder / "private"
 
     def run(self) -> Run | None:
-        return _read(self.private / "run.json", Run)
+        return _read(self.private / "run.json", Run, from_version_1=self._with_overrides_tied)
+
+    def _with_overrides_tied(self, run: Run) -> Run:
+        """Version 1 did not record what an override was given for. Take that from the marks."""
+        histories = {student.entry.id: student.history for student in self.students()}
+        latest = {id: self.result(history[-1]) for id, history in histories.items()}
+        example = next(filter(None, latest.values()), None)
+
+        def marks(result: Result | None) -> dict[str, Mark | Result]:
+            return {TOTAL: result, **{m.name: m for m in result.questions}} if result else {}
+
+        def tied(override: Override) -> Override:
+            worth = marks(example).get(override.question)
+            graded = marks(latest.get(override.student)).get(override.question)
+            # It may date from the first file. If there has been another, it will be listed.
+            files = [grading.file or "" for grading in histories.get(override.student, ())]
+            return replace(
+                override,
+                out_of=worth.max_score if worth else None,
+                file="".join(files[:1]).partition("/")[0],
+                lowers=graded is not None and override.points < graded.score,
+            )
+
+        return replace(run, overrides=tuple(map(tied, run.overrides)))
 
     def save_run(self, run: Run) -> None:
         _write(self.private / "run.json", asdict(run))
@@ -90,9 +113,6 @@ class Results:
     def result(self, grading: Grading) -> Result | None:
         """The marks as graded, or None if there are none yet."""
         return _read(self._marks(grading.key), Result) if grading.key else None
-
-    def has_result(self, key: str) -> bool:
-        return self._marks(key).exists()
 
     def save_result(self, key: str, result: Result) -> None:
         _write(self._marks(key), asdict(result))
@@ -168,14 +188,15 @@ def _write(path: Path, data: dict[str, Any]) -> None:
     write_atomically(path, text.encode(), mode=0o600)
 
 
-def _read(path: Path, kind: type[T]) -> T | None:
+def _read(path: Path, kind: type[T], from_version_1: Callable[[T], T] | None = None) -> T | None:
     if not path.exists():
         return None
     try:
         data = json.loads(path.read_bytes())
-        if data.pop("version") > VERSION:
+        if (version := data.pop("version")) > VERSION:
             raise UsageError(f"{path} was written by a newer grader. Upgrade this one.")
-        return restore(kind, data)
+        value = restore(kind, data)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         advice = "Delete it to grade that file again" if kind is Result else "Restore it"
         raise UsageError(f"{path} is damaged. {advice}.") from error
+    return from_version_1(value) if from_version_1 and version == 1 else value

@@ -102,7 +102,7 @@ def _as_json(outcome: "Outcome") -> dict[str, Any]:
     rows, scores, doubts, changes = outcome.published
     students = [
         {
-            "student": row.entry.student,
+            "student": row.entry.name,
             "id": row.entry.id,
             "score": row.score,
             "max_score": row.max_score,

@@ -26,28 +26,29 @@ def register(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> int:
     require_jax()
     from grader import catalogue
-    from grader.classroom import appeals, batch
+    from grader.classroom import appeals, batch, enrolment
     from grader.classroom.results import load
 
     saved, results = load(options.folder)
-    histories = {student.entry: student.history for student in results.students()}
-    entry = appeals.find(options.student, list(histories))
+    students = {student.entry.id: student for student in results.students()}
+    everyone = enrolment.identified(results, saved, [s.entry for s in students.values()])
+    entry = appeals.find(options.student, everyone)
     if entry.file is None:
-        raise UsageError(f"{entry.student} has no file to replay. {entry.problem}")
+        raise UsageError(f"{entry.name} has no file to replay. {entry.problem}")
     new_runner = batch.runners(options.sandboxed, [options.folder], saved.definition)
     points = results.kept(saved.points) if saved.points else None
     assignment = catalogue.load(saved.definition, points)
     examiner = batch.examiner_for(saved, assignment, new_runner)
     result = examiner._replace(timeout=options.timeout or saved.timeout).grade(entry.file)
 
-    stored = results.result(histories[entry][-1])
+    stored = results.result(students[entry.id].history[-1])
     # Neither form shows the seed, so the report can be passed on to the student.
     if options.json:
         report = {name: value for name, value in result.as_json().items() if name != "seed"}
-        report |= {"student": entry.student, "stored_score": stored and stored.score}
+        report |= {"student": entry.name, "stored_score": stored and stored.score}
         print(json.dumps(report, allow_nan=False, indent=2))
     else:
-        print(as_text(f"Replaying {entry.student} on {result.assignment}\n"))
+        print(as_text(f"Replaying {entry.name} on {result.assignment}\n"))
         print(render(result, "").split("\n", 2)[2], _verdict(result, stored), sep="\n")
     return 0 if result.passed else 1
 

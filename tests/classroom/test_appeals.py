@@ -35,7 +35,7 @@ def read(tmp_path, content):
     ],
 )
 def test_an_untidy_file_reads_as_the_tidy_one(tmp_path, text, encoding):
-    assert read(tmp_path, text.encode(encoding)) == (Override("1", "loss", 1.5, "Near, enough"),)
+    assert read(tmp_path, text.encode(encoding)) == (Override("1", "loss", 1.5, "Near, enough", 2),)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from grader import submission
 from grader.classroom import marking, results
 from grader.cli import main
 from grader.errors import GraderFault, UsageError
@@ -163,6 +164,24 @@ def test_a_fault_is_no_zero_and_is_tried_again(batch, monkeypatch, fault):
         assert batch(status=1)["faults"] == 1
     assert scores()["17"] == "" and "grader failed" in table()["17"]["reason"]
     assert batch()["graded"] == 1 and scores()["17"] == "2.5"
+
+
+def test_a_missing_package_is_listed_and_tried_again_until_it_is_there(batch, monkeypatch):
+    lacking = Mark("square", 0, 1, "error", "No module named 'bar'", mistake="missing-package")
+    hand_in("new_17", RIGHT + "# new\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(marking.Examiner, "grade", lambda *_: Result("tiny", 0, (lacking,)))
+        assert any("in square. No module named 'bar'" in d for d in batch()["to_settle"])
+    assert (batch()["graded"], scores()["17"], batch()["graded"]) == (1, "2.5", 0)
+
+
+def test_a_change_to_a_helper_alone_is_graded(batch):
+    hand_in("new_17", "from tools import *")
+    for text in (RIGHT, MISTAKEN):
+        Path("class/new_17_901_tools-1.py").write_text(text)
+        assert batch()["graded"] == 1
+        [new] = (s for s in results.load("out")[1].students() if s.entry.platform_id == "17")
+        assert submission.read(new.entry.file).helpers == {"tools": text}
 
 
 def test_appeals_and_the_gradebook_survive_a_regrade(batch):

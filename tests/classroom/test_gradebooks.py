@@ -1,9 +1,10 @@
 import csv
 import io
+from dataclasses import replace
 
 import pytest
 
-from grader.classroom import gradebooks, intake
+from grader.classroom import gradebooks, intake, sheets
 from grader.classroom.records import Entry, Row
 from grader.errors import UsageError
 from tests.classroom import downloads
@@ -15,6 +16,7 @@ CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,HW20 (5),Homework 2: net
 "Lee, Ann",2,1,alee,A,8.00,7.00,80
 "Lee, Ann",3,9,alee2,A,,EX,
 =1+1,4,8,x,A,,,
+Di,5,6,di@example.edu,A,,,
 """
 MOODLE = """Identifier,Full name,Status,Group,Grade,Maximum grade,Feedback comments
 Participant 1,Ann Lee,Submitted,Red,,10.00,- good
@@ -31,13 +33,20 @@ def table(data):
     return list(csv.reader(io.StringIO(data.decode(), newline="")))
 
 
+def filled(book, rows, column=None):
+    place = gradebooks.mark_column(book, "hw2", column)
+    entries = gradebooks.identified(book, place, [row.entry for row in rows])
+    rows = [replace(row, entry=entry) for row, entry in zip(rows, entries, strict=False)]
+    data, doubts = gradebooks.filled(book, place, rows)
+    return table(data), "\n".join([*doubts, *(d for entry in entries for d in entry.doubts)])
+
+
 @pytest.fixture
 def fill(tmp_path):
     def fill(text, rows, column=None):
         path = tmp_path / "book.csv"
         path.write_bytes(text.encode() if isinstance(text, str) else text)
-        data, doubts = gradebooks.filled(gradebooks.read(path), rows, "hw2", column)
-        return table(data), "\n".join(doubts)
+        return filled(gradebooks.read(path), rows, column)
 
     return fill
 
@@ -49,45 +58,49 @@ def test_marks_go_from_each_download_to_their_owners(platform, tmp_path):
     entries = intake.collect(source, "hw2", tmp_path / "out").entries
     rows = [Row(entry, None, scores[entry.file.read_text("utf-8")], 20) for entry in entries]
     book = gradebooks.read(downloads.gradebook(platform, scores, tmp_path))
-    data, doubts = gradebooks.filled(book, rows, "hw2")
-    marks = [line[4 if platform == "moodle" else 5] for line in table(data)[-4:]]
-    assert (marks, doubts) == (["100.00", "25.00", "0.00", ""], [])
+    lines, doubts = filled(book, rows)
+    marks = [line[4] for line in lines[1:]] if platform == "moodle" else [x[5] for x in lines[2:]]
+    assert (marks, doubts) == (["100.00", "25.00", "0.00"] + [""] * (platform == "moodle"), "")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("delimiter", ",;\t")
-def test_only_scored_cells_change_however_it_was_saved(encoding, delimiter, fill):
+def test_only_scored_cells_are_uploaded_however_it_was_saved(encoding, delimiter, fill):
     text, expected = io.StringIO(), table(CANVAS.encode())
     csv.writer(text, delimiter=delimiter).writerows([*expected, [""] * 8])
     rows = [row("leezoë", 15, "1"), row("leeann", None, "2"), row("leeann", 20, "3")]
+    rows.append(row("11", 20, "4"))
     lines, doubts = fill(text.getvalue().encode(encoding), rows)
-    expected[3][6], expected[6][0] = "37.50", "'=1+1"
-    assert lines == expected
-    assert "(3) is marked EX" in doubts and "(4) matches no submission" in doubts
+    assert lines[2:] == [
+        ["Lee, Zoë", "1", "2", "zlee", "A", "37.50"],
+        ["'=1+1", "4", "8", "x", "A", "50.00"],
+    ]
+    assert "(3) is marked EX" in doubts
 
 
 @pytest.mark.parametrize(
     ("rows", "marks", "doubt"),
     [
-        ([row("Z", 20, "2", "z@example.edu")], ["50.00", "7.00"], "no submission"),
-        ([row("Zoë Lee", 20, "77", "z@example.edu")], ["50.00", "7.00"], "only a name"),
-        ([row("ALEE", 20)], ["", "50.00"], "had 7.00, which 50.00 replaces"),
-        ([row("ann_lee", 20)], ["", "7.00"], "matches Lee, Ann (2), Lee, Ann (3)"),
-        ([row("zlee", 20), row("Zoë Lee", 1)], ["", "7.00"], "matches zlee and Zoë Lee"),
-        ([row("stranger", 20, "99")], ["", "7.00"], "stranger matches nobody"),
-        ([row("team1", 20, "1")], ["50.00", "7.00"], "a group's work"),
+        ([row("Z", 20, "2", "z@example.edu")], {"1": "50.00"}, "no submission"),
+        ([row("Zoë Lee", 20, "77", "z@example.edu")], {"1": "50.00"}, "only a name"),
+        ([row("Di", 20, "77", "z@example.edu")], {}, "not the address, of Di (5)"),
+        ([row("ALEE", 20)], {"2": "50.00"}, "had 7.00, which 50.00 replaces"),
+        ([row("ann_lee", 20)], {}, "Matches Lee, Ann (2) and Lee, Ann (3)"),
+        ([row("zlee", 20), row("Zoë Lee", 1)], {}, "matches zlee and Zoë Lee"),
+        ([row("stranger", 20, "99")], {}, "Matches nobody"),
+        ([row("team1", 20, "1")], {"1": "50.00"}, "Canvas will give them its mark"),
     ],
 )
 def test_an_unsure_match_is_a_doubt(rows, marks, doubt, fill):
     lines, doubts = fill(CANVAS, rows)
-    assert [line[6] for line in lines[3:5]] == marks
+    assert {line[1]: line[5] for line in lines[2:]} == marks
     assert doubt in doubts
 
 
 def test_a_moodle_groups_id_is_not_taken_for_a_participants(fill):
     lines, doubts = fill(MOODLE, [row("Blue", 10, "1"), row("Green", 20, "1")])
     assert [line[4] for line in lines[1:]] == ["", "5.00", "5.00"]
-    assert "Green has the id, but not the name" in doubts and "Bo Wu (2) was late" in doubts
+    assert "Has the id, but not the name, of Ann Lee (1)" in doubts
     assert lines[1][-1] == "- good"
 
 
@@ -116,4 +129,4 @@ def test_a_gradebook_that_cannot_be_filled_is_refused(text, cause, fill):
 
 @pytest.mark.parametrize("text", ["=A1", "+A1", "-1+A1", "@SUM(1)", "\t=A1", " =A1"])
 def test_a_formula_becomes_text(text):
-    assert gradebooks.as_cell(text) == f"'{text}"
+    assert sheets.as_cell(text) == f"'{text}"

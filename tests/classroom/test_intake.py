@@ -151,6 +151,7 @@ NOTEBOOK = json.dumps({"cells": [{"cell_type": "code", "source": "x = 1"}]})
         ({"hw2.py.txt": "def f(): 1", "helpers.py": "no"}, "def f(): 1", False),
         ({"hw2.py": "\n", "mine.py": "yes"}, "yes", False),
         ({"hw2.py": "def f(): 1", "final.py": "def f(): 2"}, "def f(): 1", True),
+        ({"mine.py": "import tools", "tools.py": "a longer helper"}, "import tools", False),
         ({"hw1.py": "yes"}, "yes", True),
         ({"a.py": "yes", "hw2.rar": ""}, "yes", True),
         ({"Untitled.ipynb": NOTEBOOK}, NOTEBOOK, False),
