@@ -1,4 +1,4 @@
-"""Every public numerical function gives one answer eagerly, under `jit` and under `vmap`."""
+"""Every public numerical function gives one answer eagerly, and under `jit`, `vmap` and `grad`."""
 
 from typing import Any, NamedTuple
 
@@ -33,6 +33,7 @@ class Data(NamedTuple):
     patterns: Any
     cues: Any
     matrix: Any
+    reals: Any  # states that are not ±1
 
 
 def draw(seed, precision):
@@ -55,6 +56,7 @@ def draw(seed, precision):
         patterns=signs(PATTERNS, UNITS),
         cues=signs(2, UNITS),
         matrix=half + half.T,
+        reals=normal(2, UNITS),
     )
 
 
@@ -93,6 +95,11 @@ def score_masks(d):
     return validation.score_masks(fit, score, d.x, d.x[:, 0], 1 - np.eye(ROWS))
 
 
+def stored(d, rule):
+    memory = hopfield.store(d.patterns, rule)
+    return hopfield.energy(memory, d.reals), memory.field(d.reals[0])
+
+
 def delay_network(d):
     frames = time_delay.Sequences(d.x.reshape(2, 3, 2), np.array([3, 2]))
     return time_delay.init(d.key, (2, 2), (2,)), frames
@@ -125,26 +132,21 @@ CASES = {
     "mlp.time_delay train": lambda d: time_delay.train(*delay_network(d), np.eye(2), SGD, epochs=2),
     "mlp.train": lambda d: mlp.train(d.params, d.x, d.bits, SGD, epochs=2, batch_size=1, key=d.key),
     "validation.score_masks": score_masks,
-    "hopfield.classify": lambda d: hopfield.classify(d.patterns, d.cues, above=0.3),
+    "hopfield.classify": lambda d: hopfield.classify(d.patterns, d.reals, above=0.3),
     "hopfield.corrupt": lambda d: hopfield.corrupt(d.key, d.patterns, 0.25),
     "hopfield.crosstalk": lambda d: hopfield.crosstalk(d.patterns),
     "hopfield.dilute": lambda d: hopfield.dilute(d.key, d.matrix, 0.5).matrix(),
     "hopfield.diluted": lambda d: hopfield.diluted(jax.random.key(0), 0.5)(d.patterns).matrix(),
-    "hopfield.energy": lambda d: hopfield.energy(d.matrix, d.cues),
+    "hopfield.energy": lambda d: hopfield.energy(d.matrix, d.reals),
     "hopfield.learn": lambda d: hopfield.learn(d.patterns, max_epochs=3)[1:],
     "hopfield.mask": lambda d: hopfield.mask(d.patterns, d.cues[0] > 0, key=d.key),
     "hopfield.matches": lambda d: hopfield.matches(d.bits, d.bits[0]),
-    "hopfield.overlap": lambda d: hopfield.overlap(d.patterns, d.cues),
+    "hopfield.overlap": lambda d: hopfield.overlap(d.patterns, d.reals),
     "hopfield.random_patterns": lambda d: hopfield.random_patterns(d.key, PATTERNS, UNITS),
     "hopfield.recall matrix": lambda d: hopfield.recall(d.matrix, d.cues),
     "hopfield.recall hebb": lambda d: hopfield.recall(hopfield.store(d.patterns), d.cues[0]),
     "hopfield.trajectory": lambda d: hopfield.trajectory(d.matrix, d.cues[0], steps=1),
-    **{
-        f"hopfield.store {name}": lambda d, name=name: hopfield.energy(
-            hopfield.store(d.patterns, name), d.cues
-        )
-        for name in hopfield.RULES
-    },
+    **{f"hopfield.store {name}": lambda d, name=name: stored(d, name) for name in hopfield.RULES},
     **{
         f"hopfield.ensembles {name}": lambda d, draw=draw: draw(d.key, PATTERNS, UNITS)
         for name, draw in ensembles.ENSEMBLES.items()
@@ -196,6 +198,59 @@ def test_eager_jit_and_vmap_agree(name, precision):
             np.testing.assert_allclose(
                 other, expected, tolerance, tolerance, equal_nan=False, strict=True
             )
+
+
+# For each smooth function, the arguments to move. Patterns are then fractions too, as only a
+# traced call allows.
+SMOOTH = {
+    "perceptron.delta_step": "weights x",
+    "perceptron.with_products": "x",
+    "mlp.activations": "params x",
+    "mlp.backprop": "params x",
+    "mlp.descent": "params x",
+    "mlp.follow": "params x",
+    "mlp.forward": "params x",
+    "mlp.loss": "params x",
+    "mlp.time_delay forward": "x",
+    "mlp.train": "params x",
+    "validation.score_masks": "x",
+    "hopfield.corrupt": "patterns",
+    "hopfield.crosstalk": "patterns",
+    "hopfield.dilute": "matrix",
+    "hopfield.energy": "matrix reals",
+    "hopfield.mask": "patterns",
+    "hopfield.overlap": "patterns reals",
+    "hopfield.store perceptron": "reals",
+    "hopfield.store pseudo-inverse": "reals",
+    **{
+        f"hopfield.store {name}": "patterns reals"
+        for name in ("hebb", "hebb-diagonal", "covariance", "storkey", "dense")
+    },
+}
+
+
+@pytest.mark.parametrize("name", SMOOTH)
+def test_grad_is_the_slope_between_two_nearby_values(name):
+    with jax.enable_x64(True):
+        start, way = draw(1, "float64"), draw(2, "float64")
+
+        def total(step):
+            moved = {
+                field: jax.tree.map(
+                    lambda a, b: a + step * b, getattr(start, field), getattr(way, field)
+                )
+                for field in SMOOTH[name].split()
+            }
+            return sum(
+                jnp.sum(jnp.sin(part))
+                for part in jax.tree.leaves(CASES[name](start._replace(**moved)))
+                if part.dtype.kind == "f"
+            )
+
+        both = jax.jit(jax.value_and_grad(total), compiler_options=QUICKLY)
+        (below, _), (_, gradient), (above, _) = (both(0.3 + h) for h in (-1e-6, 0, 1e-6))
+        assert abs(gradient) > 1e-4
+        assert float(gradient) == pytest.approx(float(above - below) / 2e-6, rel=1e-5)
 
 
 def public_names(module):

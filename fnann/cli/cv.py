@@ -26,6 +26,10 @@ def cv(
     categories: table.Categories = None,
     group: table.Group = None,
     time: table.Time = None,
+    independent: table.Independent = False,
+    keep_odd: table.KeepOdd = False,
+    plain_scaling: table.PlainScaling = False,
+    balanced: table.Balanced = False,
     sheet: table.Sheet = None,
     encoding: table.Encoding = "utf-8",
     plot: table.Plot = None,
@@ -50,6 +54,8 @@ def cv(
         categories=categories or (),
         group=group,
         time=time,
+        independent=independent,
+        keep_odd=keep_odd,
         sheet=sheet,
         encoding=encoding,
     )
@@ -62,6 +68,9 @@ def cv(
             task=data.task,
             groups=data.groups,
             times=data.times,
+            independent=independent,
+            balanced=balanced,
+            robust=not plain_scaling,
             **grid,
             momentum=momentum,
             batch_size=batch_size,
@@ -73,6 +82,7 @@ def cv(
             progress=progress,
         )
     reports.check_converged(selection)
+    reports.print_precautions(selection, data, as_json)
     if plot:
         reports.draw(selection, data, plot)
     if as_json:

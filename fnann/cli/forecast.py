@@ -8,7 +8,7 @@ import typer
 
 from fnann.cli.options import AsJson, Seed, check_picture
 from fnann.cli.startup import compile_quickly
-from fnann.cli.table_options import Encoding, Sheet
+from fnann.cli.table_options import Encoding, KeepOdd, Sheet
 from fnann.cli.terminal import print_json, print_table, printable, progress_bar, say
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def forecast(
     time: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Orders the rows; by default found.")
     ] = None,
+    keep_odd: KeepOdd = False,
     sheet: Sheet = None,
     encoding: Encoding = "utf-8",
     plot: Annotated[
@@ -47,7 +48,7 @@ def forecast(
     from fnann import mlp
     from fnann.files.series import load_series
 
-    series = load_series(file, column, time=time, sheet=sheet, encoding=encoding)
+    series = load_series(file, column, time=time, sheet=sheet, encoding=encoding, keep_odd=keep_odd)
     typer.echo(printable(series.summary), err=as_json)
     with progress_bar("Forecasting") as progress:
         result = mlp.forecast(

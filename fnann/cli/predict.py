@@ -53,6 +53,9 @@ def _as_csv(answers: "Predictions", id_column: str | None) -> bytes:
     columns = {"prediction": [as_text(str(value)) for value in answers.values]}
     for label, chances in answers.probabilities.items():
         columns[f"p({label})"] = [f"{chance:.6f}" for chance in chances.tolist()]
+    if answers.outside:
+        far = (answers.outside.get(row, ()) for row in range(len(answers.values)))
+        columns["outside training range"] = [as_text("; ".join(names)) for names in far]
     if id_column is not None:
         name = f"{id_column} (id)" if id_column in columns else id_column
         columns = {name: [as_text(cell) for cell in answers.ids or ()]} | columns
@@ -72,5 +75,7 @@ def _as_records(answers: "Predictions") -> list[dict[str, object]]:
         if answers.probabilities:
             chances = answers.probabilities.items()
             record["probabilities"] = {label: round(float(p[row]), 6) for label, p in chances}
+        if row in answers.outside:
+            record["outside"] = answers.outside[row]
         records.append(record)
     return records

@@ -4,7 +4,9 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fnann.cli.terminal import print_table, say
+from typer import echo
+
+from fnann.cli.terminal import print_table, printable, say
 from fnann.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,6 +18,21 @@ def check_converged(selection: "Selection") -> None:
     if selection.best is None:
         lowest = min(1, *(candidate.rate for candidate in selection.candidates))
         raise InputError(f"Training diverged at every rate. Try --lr {lowest / 10:g}.")
+
+
+def print_precautions(selection: "Selection", data: "Dataset", aside: bool) -> None:
+    """The rest of the table's summary."""
+    from fnann.files.tables import count, listing
+
+    if selection.copies:
+        echo(
+            f"Found {count(selection.copies, 'duplicate row')}, so equal rows are held out "
+            "together. --independent splits them at random.",
+            err=aside,
+        )
+    if names := [data.feature_names[index] for index in selection.compressed]:
+        note = f"Heavy tails are compressed in {listing(names)}. --plain-scaling leaves them."
+        echo(printable(note), err=aside)
 
 
 def draw(selection: "Selection", data: "Dataset", path: Path) -> None:
@@ -36,6 +53,7 @@ def as_record(selection: "Selection", data: "Dataset") -> dict[str, object]:
         "test_rows": len(selection.test_rows),
         "test_score": _number(selection.test_score),
         "test_baseline": _number(selection.test_baseline),
+        "accuracy": _number(selection.accuracy),
         "recall": dict(zip(data.classes, map(_number, selection.recalls.tolist()), strict=True)),
     }
 
@@ -72,7 +90,7 @@ def print_candidates(selection: "Selection", data: "Dataset", folds: int) -> Non
     assert selection.best
     options, rows = ["hidden", "lr", "decay", "epochs"], len(data.y) - len(selection.test_rows)
     way = " forward in time" if data.times is not None else ""
-    way += " in whole groups" if data.groups is not None else ""
+    way += " in whole groups" if data.groups is not None or selection.copies else ""
     say(f"\n{folds}-fold cross-validation{way} on {rows:,} rows:\n")
     headings = [*options, selection.measure, "standard error", ""]
     print_table(headings, map(cells, selection.candidates))
@@ -92,6 +110,8 @@ def print_test(selection: "Selection", data: "Dataset") -> None:
         score = _beside(selection.test_score, selection.test_baseline, data)
         say(f"Test {selection.measure} on {tested:,} held-out rows: {score}")
     if selection.class_rows.any():
+        if selection.measure != "accuracy":
+            say(f"Plain accuracy: {selection.accuracy:.3f}")
         classes = zip(data.classes, selection.class_rows, selection.recalls, strict=True)
         say()
         print_table(

@@ -14,6 +14,7 @@ QUICK_COMPILER = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization
 
 def prepare_process() -> None:
     """Call this before JAX is imported. What the user has set stays as it is."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     gc.set_threshold(COLLECT_EVERY)
     atexit.register(gc.freeze)  # or Python would search all those objects again as it leaves
     settings = {"JAX_TRACEBACK_IN_LOCATIONS_LIMIT": "0"} | cache_settings()

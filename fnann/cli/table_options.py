@@ -25,6 +25,18 @@ Group = Annotated[
 Time = Annotated[
     str | None, Option(metavar="COLUMN", help="Order by this, and test only on later rows.")
 ]
+Independent = Annotated[
+    bool, Option("--independent", help="Split rows at random, even if they seem related.")
+]
+KeepOdd = Annotated[
+    bool, Option("--keep-odd", help="Keep odd cells, such as -9999, as they are written.")
+]
+PlainScaling = Annotated[
+    bool, Option("--plain-scaling", help="Do not compress columns that have heavy tails.")
+]
+Balanced = Annotated[
+    bool, Option("--balanced", help="Give every class the same weight, in training and score.")
+]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="A workbook's sheet, or its position.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The text's, such as windows-1252.")]
 

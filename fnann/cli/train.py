@@ -42,6 +42,10 @@ def train(
     categories: table.Categories = None,
     group: table.Group = None,
     time: table.Time = None,
+    independent: table.Independent = False,
+    keep_odd: table.KeepOdd = False,
+    plain_scaling: table.PlainScaling = False,
+    balanced: table.Balanced = False,
     sheet: table.Sheet = None,
     encoding: table.Encoding = "utf-8",
     plot: table.Plot = None,
@@ -77,12 +81,15 @@ def train(
         categories=categories or (),
         group=group,
         time=time,
+        independent=independent,
+        keep_odd=keep_odd,
         sheet=sheet,
         encoding=encoding,
     )
     echo(printable(data.summary), err=as_json)
     key = jax.random.key(seed)
     options: dict[str, Any] = {"groups": data.groups, "times": data.times, "test": test}
+    options |= {"independent": independent, "balanced": balanced, "robust": not plain_scaling}
     with progress_bar("Training") as progress:
         if grow:
             selection = mlp.select_by_growing(
@@ -108,6 +115,7 @@ def train(
             reports.check_converged(selection)
     if selection.model is None:
         raise InputError("Growing diverged. Leave out --grow.")
+    reports.print_precautions(selection, data, as_json)
     save_model(out, selection.model, data.schema)
     if plot:
         reports.draw(selection, data, plot)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from fnann.files.tables import Table
 
 BLOCK = 2**15  # cells converted at a time: few enough to stay in the processor's cache
 _MEND = "Correct or empty the cell, or leave the column out with --drop."
+_OR_CATEGORIES = "To take each spelling as a category, use --categories."
 _FAILED_FORMULAS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 _MEASURE = re.compile(r"[+-]?\d[\d.,]*\s?((?:[^\W\d]|[°/²³℃]){1,8})")  # 181 mm, 20°C
 
@@ -25,10 +26,20 @@ class Column(NamedTuple):
     values: np.ndarray  # float64: numbers, days since 1970 or indices of labels; NaN where empty
     labels: tuple[str, ...] = ()
     respelt: tuple[str, ...] = ()  # spellings that were taken for one of the labels
+    order: str | None = None  # of dates in figures: "dmy" or "mdy"
+
+    def without(self, values: Sequence[float]) -> "Column":
+        """The column with these values' cells empty."""
+        return self._replace(values=np.where(np.isin(self.values, values), np.nan, self.values))
 
 
-def read_column(table: Table, index: int, kind: str | None = None, exact: bool = False) -> Column:
-    """Read a column as `kind`, or as what most of it is. `exact` labels keep their case apart."""
+def read_column(
+    table: Table, index: int, kind: str | None = None, exact: bool = False, order: str | None = None
+) -> Column:
+    """Read a column as `kind`, or as what most of it is.
+
+    `exact` labels keep their case apart. `order` is for dates that could be read in two ways.
+    """
     cells = table.cells.column(index)
     if kind in (None, "number") and (values := _plain_numbers(table, cells)) is not None:
         return Column("number", values)
@@ -40,11 +51,14 @@ def read_column(table: Table, index: int, kind: str | None = None, exact: bool =
     kind = kind or _kind(present, counts)
     if kind == "measure":
         text = next(filter(_MEASURE.fullmatch, present))
-        raise table.fault(index, text, "has a unit. Move it to the header, or --drop the column.")
+        remedy = f"Move it to the header, or --drop the column. {_OR_CATEGORIES}"
+        raise table.fault(index, text, f"has a unit. {remedy}")
     if kind == "category":
         return _categories(codes, counts, exact)
-    known = (_dates if kind == "date" else _numbers)(table, index, present)
-    return Column(kind, _looked_up(codes, counts, known))
+    if kind == "date":
+        days, order = _dates(table, index, present, order)
+        return Column(kind, _looked_up(codes, counts, days), order=order)
+    return Column(kind, _looked_up(codes, counts, _numbers(table, index, present)))
 
 
 def label_key(label: str, exact: bool = False) -> str:
@@ -52,11 +66,13 @@ def label_key(label: str, exact: bool = False) -> str:
 
     >>> label_key("New  York.") == label_key("new york"), label_key("2.0") == label_key("2")
     (True, True)
+    >>> label_key("3.10") == label_key("3.1")
+    False
     """
     if exact:
         return unicodedata.normalize("NFC", label)
-    if label.replace(".", "", 1).isdecimal() and "." in label:
-        return label.rstrip("0").rstrip(".") or "0"
+    if whole := re.fullmatch(r"([+-]?\d+)(\.0+|,00?)", label):
+        return whole[1]
     words = unicodedata.normalize("NFKC", label).casefold().replace("\0", "").split()
     return " ".join(words).removesuffix(".")
 
@@ -108,7 +124,9 @@ def _numbers(table: Table, index: int, texts: list[str]) -> dict[str, float]:
         value = parse_number(text, mark or ".")
         if value is None:
             odd = "has another decimal mark than" if is_number(text) else "is not a number, unlike"
-            raise table.fault(index, text, f"{odd} the rest of the column. {_MEND}")
+            raise table.fault(
+                index, text, f"{odd} the rest of the column. {_MEND} {_OR_CATEGORIES}"
+            )
         doubtful = mark is None and ("," in text or table.separator == ";")
         if doubtful and parse_number(text, ",") not in (value, None):
             raise table.fault(
@@ -121,12 +139,16 @@ def _numbers(table: Table, index: int, texts: list[str]) -> dict[str, float]:
     return known
 
 
-def _dates(table: Table, index: int, texts: list[str]) -> dict[str, float]:
+def _dates(
+    table: Table, index: int, texts: list[str], order: str | None
+) -> tuple[dict[str, float], str | None]:
     for text in texts:
         if not is_date(text):
-            raise table.fault(index, text, f"is not a date, which this column holds. {_MEND}")
+            raise table.fault(
+                index, text, f"is not a date, unlike the rest. {_MEND} {_OR_CATEGORIES}"
+            )
     try:
-        return parse_dates(texts)
+        return parse_dates(texts, order)
     except UnclearDate as error:
         text, problem = error.args
         raise table.fault(index, text, f"{problem}. Write dates like 2024-01-31.") from None

@@ -8,22 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from fnann.errors import InputError
+from fnann.files.answers import read_answers, read_target
 from fnann.files.columns import Column, read_column
 from fnann.files.features import (
     MAX_CATEGORIES,
     ROW_ID,
-    Feature,
     encode,
     input_names,
     is_code,
     plan_feature,
     why_useless,
 )
+from fnann.files.oddities import mistyped_labels, odd_cells, odd_numbers
+from fnann.files.relations import Relation, find_relation
 from fnann.files.schemas import SCHEMA_VERSION, Schema
 from fnann.files.tables import Table, count, line_listing, listing, read_table
-
-FEW = 20  # whole numbers with at most this many values are classes
-MAX_CLASSES = 1000
 
 Name = str | int
 
@@ -34,11 +33,11 @@ class Dataset(NamedTuple):
     task: str  # "classes" or "quantity"
     classes: tuple[str, ...]
     feature_names: tuple[str, ...]
-    summary: str  # two lines: what was read, and what was left out
+    summary: str  # what was read, what was left out, and a line for each precaution
     schema: Schema  # encodes another file in the same way
     lines: np.ndarray  # each row's line in the file
-    groups: np.ndarray | None  # (rows,) int32, if a `group` column was named
-    times: np.ndarray | None  # (rows,) float64 and ascending, if a `time` column was named
+    groups: np.ndarray | None  # (rows,) int32, if rows are to be kept together
+    times: np.ndarray | None  # (rows,) float64, if only later rows are to be held out
 
 
 def load_dataset(
@@ -52,11 +51,15 @@ def load_dataset(
     categories: Sequence[Name] = (),
     group: Name | None = None,
     time: Name | None = None,
+    independent: bool = False,
+    keep_odd: bool = False,
 ) -> Dataset:
     """Read a table, to predict its `target` column from the others.
 
     Columns go by name, or by position from 1. Those in `categories` are one-hot whatever they
     hold, each spelling apart. `group` and `time` are not features; `time` sorts the rows.
+    Without either, repeated subjects and rows in time are looked for, unless `independent`.
+    Unless `keep_odd`, a cell such as -9999 or a mistyped class is taken as empty.
     """
     if task not in (None, "classes", "quantity"):
         raise InputError(f"The task is 'classes' or 'quantity', not {task!r}.")
@@ -73,18 +76,47 @@ def load_dataset(
             "the group or the time."
         )
 
-    needed = {"target": _read_target(table, answer, task, answer in exact)}
+    needed = {"target": read_target(table, answer, task, answer in exact)}
     needed |= {role: _read_key(table, index, role) for role, index in indices.items()}
+    emptied: list[str] = []
+
+    def without_odd(index: int, column: Column) -> tuple[Column, list[float]]:
+        odd = [] if keep_odd or index in exact else _odd_values(column, index == answer)
+        if odd:
+            emptied.append(odd_cells(table, index, column, odd))
+        return column.without(odd) if odd else column, odd
+
+    needed["target"] = without_odd(answer, needed["target"])[0]
     rows, left_out = _usable_rows(table, needed)
     if len(rows) < len(table.lines) or time is not None:
         table = table.take(rows)
     kept = {role: column.values[rows] for role, column in needed.items()}
     answers = needed["target"]._replace(values=kept["target"])
-    y, classes = _answers(table, answer, answers, task)
+    y, classes = read_answers(table, answer, answers, task)
 
-    features, columns, reasons = _choose_features(table, answer, roles, exact)
-    x = encode(table, features, columns)
-    left_out += [f"{listing(names)} ({why})" for why, names in reasons.items()]
+    columns, unused = _read_columns(table, answer, roles, exact)
+    relation = None
+    if not (indices or independent):
+        useful = columns.keys() - unused.keys()
+        relation = find_relation(table, y, len(classes), columns, useful, {answer, *exact})
+    if relation:
+        kept[relation.role] = relation.values
+        if relation.role == "group" and relation.column is not None:
+            unused[relation.column] = "the group"
+    reasons = defaultdict(list)
+    for index, why in sorted(unused.items()):
+        reasons[why].append(table.names[index])
+    unused_names = [f"{listing(names)} ({why})" for why, names in reasons.items()]
+    features, inputs = [], []
+    for index in sorted(columns.keys() - unused.keys()):
+        column, odd = without_odd(index, columns[index])
+        features.append(plan_feature(table, index, column, index in exact, odd))
+        inputs.append(column)
+    if not features:
+        found = "".join(f" Left out: {names}." for names in unused_names)
+        raise InputError(f"{table.path} has no column to learn from, besides the target.{found}")
+
+    x = encode(table, features, inputs)
     schema = Schema(
         version=SCHEMA_VERSION,
         columns=list(table.names),
@@ -95,20 +127,24 @@ def load_dataset(
         features=features,
     )
     names = tuple(name for feature in features for name in input_names(feature))
-    summary = _summary(table, schema, x, [answers, *columns], left_out)
+    summary = _summary(table, schema, x, [answers, *inputs], left_out + unused_names)
+    if emptied:
+        summary += f"\nOdd, and taken as empty: {'; '.join(emptied)}. --keep-odd keeps them."
+    if relation:
+        summary += f"\n{_precaution(table, relation)}. --independent splits them at random."
     groups = kept["group"].astype(np.int32) if "group" in kept else None
     return Dataset(
         x, y, schema["task"], classes, names, summary, schema, table.lines, groups, kept.get("time")
     )
 
 
-def _read_target(table: Table, index: int, task: str | None, exact: bool) -> Column:
-    column = read_column(table, index, "category" if exact else None, exact)
-    if column.kind == "date" or (column.kind == "category" and task == "quantity"):
-        text = table.cells[np.argmax(~np.isnan(column.values)), index]
-        remedy = "Choose another target" + (", or --task classes." if column.labels else ".")
-        raise table.fault(index, text, f"is not a number to predict. {remedy}")
-    return column
+def _odd_values(column: Column, is_target: bool) -> list[float]:
+    if column.kind == "number":
+        return odd_numbers(column.values)
+    if not is_target:  # A rare category is one more input, and does no harm.
+        return []
+    counts = np.bincount(column.values[~np.isnan(column.values)].astype(int))
+    return list(mistyped_labels(column.labels, counts))
 
 
 def _read_key(table: Table, index: int, role: str) -> Column:
@@ -136,35 +172,12 @@ def _usable_rows(table: Table, needed: dict[str, Column]) -> tuple[np.ndarray, l
     return rows, notes
 
 
-def _answers(
-    table: Table, index: int, column: Column, task: str | None
-) -> tuple[np.ndarray, tuple[str, ...]]:
-    distinct, codes = np.unique(column.values, return_inverse=True)
-    place = f"{table.path}, column {table.names[index]!r}"
-    if len(distinct) == 1:
-        raise InputError(f"{place}: every row has the same value; choose a target that varies.")
-    few = len(distinct) <= min(FEW, max(2, len(codes) // 2)) and (distinct % 1 == 0).all()
-    if column.kind == "number" and (task == "quantity" or (task is None and not few)):
-        return column.values, ()
-    if len(distinct) > min(MAX_CLASSES, max(FEW, len(codes) // 2)):
-        raise InputError(
-            f"{place}: {len(distinct):,} different values in {len(codes):,} rows are too many for "
-            "classes. Choose another target, or give a quantity as plain numbers."
-        )
-    if column.kind == "category":
-        return codes.astype(np.int32), tuple(column.labels[int(code)] for code in distinct)
-    return codes.astype(np.int32), tuple(f"{value + 0:.15g}" for value in distinct)
-
-
-def _choose_features(
+def _read_columns(
     table: Table, answer: int, roles: dict[int, str], exact: set[int]
-) -> tuple[list[Feature], list[Column], dict[str, list[str]]]:
-    """The features, their columns, and the names of the other columns under their reasons."""
-    features, columns = [], []
-    reasons = defaultdict(list)
+) -> tuple[dict[int, Column], dict[int, str]]:
+    """The columns that have no role, and the reason for each column that is to be no feature."""
+    columns, unused = {}, dict(roles)
     for index, name in enumerate(table.names):
-        if index in roles:
-            reasons[roles[index]].append(name)
         if index == answer or index in roles:
             continue
         column = read_column(table, index, "category" if index in exact else None, index in exact)
@@ -172,16 +185,20 @@ def _choose_features(
         alone = len(table.names) - len(roles) == 2  # x = 1, 2, 3... is all there is to go by
         wanted = index in exact or (alone and why == ROW_ID and column.kind == "number")
         if why and (why == "empty" or not wanted):
-            reasons[why].append(name)
-            continue
-        if not why and is_code(name, column):
+            unused[index] = why
+        elif not why and is_code(name, column):
             column = read_column(table, index, "category")
-        features.append(plan_feature(name, column, index in exact))
-        columns.append(column)
-    if not features:
-        found = "".join(f" Left out: {listing(names)} ({why})." for why, names in reasons.items())
-        raise InputError(f"{table.path} has no column to learn from, besides the target.{found}")
-    return features, columns, reasons
+        columns[index] = column
+    return columns, unused
+
+
+def _precaution(table: Table, relation: Relation) -> str:
+    if relation.column is None:
+        return "Each row resembles the one before, as in time, so only later ones are held out"
+    name = table.names[relation.column]
+    if relation.role == "group":
+        return f"Rows of one {name!r} are related, so they are held out together"
+    return f"Rows near in {name!r} are related, so only later ones are held out"
 
 
 def _summary(

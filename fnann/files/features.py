@@ -1,20 +1,18 @@
 """Which columns are worth learning from, and how each becomes inputs of a network."""
 
-import re
 from typing import NotRequired, TypedDict
 
 import numpy as np
 
 from fnann.errors import InputError
+from fnann.files import names
 from fnann.files.columns import Column, label_key
+from fnann.files.numbers import parse_number
 from fnann.files.tables import Table
 
 MAX_CATEGORIES = 100  # rarer ones share the code of an empty cell: all zeros
 MAX_INPUTS = 500_000_000  # rows x features: 2 GB
 ROW_ID = "row id"
-
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid))$|[a-z](Id|ID)$")
-_COUNTER_NAME = re.compile(r"(?i)((^|[\W_])(no|nr|number|index|row)|rowid|#|^unnamed: 0)\.?$")
 
 
 class Feature(TypedDict):
@@ -23,6 +21,10 @@ class Feature(TypedDict):
     name: str
     kind: str
     offset: NotRequired[float]  # subtracted from a number or a date before it becomes float32
+    range: NotRequired[list[float]]  # its least and greatest values
+    odd: NotRequired[list[float]]  # values that are taken as empty
+    percent: NotRequired[bool]  # whether numbers were written as 12%
+    order: NotRequired[str | None]  # of dates in figures: "dmy" or "mdy"
     labels: NotRequired[list[str]]
     exact: NotRequired[bool]
 
@@ -51,12 +53,16 @@ def _is_numeric_id(name: str, values: np.ndarray) -> bool:
     if (values != np.round(values)).any():
         return False
     distinct = np.unique(values)
-    if _ID_NAME.search(name):
+    if names.says_id(name):
         return 2 * len(distinct) > len(values) or len(distinct) > MAX_CATEGORIES
     unique = len(distinct) == len(values)
     counts_up = np.mean(np.abs(np.diff(values)) == 1) >= 0.9
-    if _COUNTER_NAME.search(name):
-        return unique or (counts_up and len(distinct) > 10)
+    if names.is_counted_quantity(name):
+        return False
+    if names.says_number(name) and counts_up and len(distinct) > 10:
+        return True
+    if names.says_only_number(name):
+        return unique
     gapless = np.mean(np.diff(distinct) == 1) >= 0.9
     is_year = distinct[0] >= 1000 and distinct[-1] <= 2200
     long_enough = len(values) >= (10 if distinct[0] in (0, 1) else 100)  # ages 20 to 40 are no ids
@@ -65,19 +71,27 @@ def _is_numeric_id(name: str, values: np.ndarray) -> bool:
 
 def is_code(name: str, column: Column) -> bool:
     """Whether a column's numbers only name things, as those of store_id do."""
-    return column.kind == "number" and _ID_NAME.search(name) is not None
+    return column.kind == "number" and names.says_id(name)
 
 
-def plan_feature(name: str, column: Column, exact: bool) -> Feature:
+def plan_feature(
+    table: Table, index: int, column: Column, exact: bool, odd: list[float]
+) -> Feature:
+    name = table.names[index]
     if column.kind == "category":
         counts = np.bincount(column.values[~np.isnan(column.values)].astype(int))
         common = np.sort(np.argsort(-counts, kind="stable")[:MAX_CATEGORIES])
         labels = [column.labels[index] for index in common]
         return Feature(name=name, kind="category", labels=labels, exact=exact)
     # float32 keeps seven digits: too few for the seconds in a timestamp. Scaling undoes the shift.
-    low, high = np.nanmin(column.values), np.nanmax(column.values)
-    far = column.kind == "date" or abs(low) > 100 * (high - low)
-    return Feature(name=name, kind=column.kind, offset=float(low) if far else 0.0)
+    low, high = float(np.nanmin(column.values)), float(np.nanmax(column.values))
+    if column.kind == "date":
+        return Feature(name=name, kind="date", offset=low, range=[low, high], order=column.order)
+    offset = low if abs(low) > 100 * (high - low) else 0.0
+    percent = table.cells[np.argmax(~np.isnan(column.values)), index].endswith("%")
+    return Feature(
+        name=name, kind="number", offset=offset, range=[low, high], odd=odd, percent=percent
+    )
 
 
 def input_names(feature: Feature) -> list[str]:
@@ -90,7 +104,14 @@ def label_positions(feature: Feature, column: Column) -> np.ndarray:
     """Where each of the column's labels stands among the feature's; -1 if it is not there."""
     exact = feature["exact"]
     known = {label_key(label, exact): index for index, label in enumerate(feature["labels"])}
-    return np.array([known.get(label_key(label, exact), -1) for label in column.labels], dtype=int)
+    by_value = {} if exact else {parse_number(key): index for key, index in known.items()}
+    by_value.pop(None, None)  # 2.50 is 2.5, unless the feature has both
+    keys = [label_key(label, exact) for label in column.labels]
+    return np.array([known.get(key, by_value.get(_decimal(key), -1)) for key in keys], dtype=int)
+
+
+def _decimal(label: str) -> float | None:
+    return parse_number(label) if "." in label else None
 
 
 def encode(table: Table, features: list[Feature], columns: list[Column]) -> np.ndarray:

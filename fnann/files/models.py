@@ -11,15 +11,16 @@ from safetensors import SafetensorError, safe_open
 
 from fnann.errors import InputError
 from fnann.files.atomic import write_atomically
+from fnann.files.features import input_names
 from fnann.files.schemas import Schema, load_inputs
-from fnann.mlp.model import Model
-from fnann.mlp.network import Network, forward, units_of
+from fnann.mlp.model import Columns, Model
+from fnann.mlp.network import Layer, Network, forward, units_of
 from fnann.mlp.scaling import Scaling, restore, standardise
 
 FORMAT = "fnann model"
-VERSION = "1"
+VERSION = "2"  # 1 is the same, but compresses no column
 
-Tensors = dict[str, np.ndarray]
+Tensors = dict[str, Any]  # of NumPy arrays
 
 
 class SavedModel(NamedTuple):
@@ -35,6 +36,7 @@ class Predictions(NamedTuple):
     ids: tuple[str, ...] | None
     lines: np.ndarray
     summary: str
+    outside: dict[int, list[str]]  # rows, with their columns that are far from the training range
 
 
 def save_model(path: str | Path, model: Model, schema: Schema) -> None:
@@ -46,7 +48,7 @@ def save_model(path: str | Path, model: Model, schema: Schema) -> None:
         parts |= {f"target.{name}": part for name, part in model.target._asdict().items()}
     for depth, (w, b) in enumerate(model.params):
         parts |= {f"layers.{depth}.w": w, f"layers.{depth}.b": b}
-    tensors = {name: np.ascontiguousarray(part) for name, part in parts.items()}
+    tensors = {name: np.ascontiguousarray(it) for name, it in parts.items() if it is not None}
     description = json.dumps({"units": units_of(model.params), "schema": schema})
     metadata = {
         "format": FORMAT,
@@ -60,18 +62,19 @@ def save_model(path: str | Path, model: Model, schema: Schema) -> None:
 def load_model(path: str | Path) -> SavedModel:
     """Read what `save_model` or `fnann train` wrote. Nothing in the file is ever run."""
     description, tensors = _read(Path(path))
-    units = description["units"]
-    layers: list[Any] = [
-        (tensors[f"layers.{depth}.w"], tensors[f"layers.{depth}.b"]) for depth in range(len(units))
-    ]
+    units, schema = description["units"], description["schema"]
+    network = Network(
+        Layer((tensors[f"layers.{depth}.w"], tensors[f"layers.{depth}.b"]), unit)
+        for depth, unit in enumerate(units)
+    )
 
     def scaling(name: str) -> Scaling:
-        return Scaling._make(tensors[f"{name}.{field}"] for field in Scaling._fields)
+        return Scaling._make(tensors.get(f"{name}.{field}") for field in Scaling._fields)
 
     target = scaling("target") if "target.mean" in tensors else None
-    network = Network(layers, hidden=units[0], output=units[-1])
+    columns = Columns(name for feature in schema["features"] for name in input_names(feature))
     diverged: Any = np.False_
-    return SavedModel(Model(network, scaling("inputs"), target, diverged), description["schema"])
+    return SavedModel(Model(network, scaling("inputs"), target, diverged, None, columns), schema)
 
 
 def predict_table(
@@ -93,7 +96,7 @@ def predict_table(
             "model was trained on to compute with. Check its units."
         )
     outputs = np.asarray(forward(model.params, z), np.float64)
-    source = rows.ids, rows.lines, rows.summary
+    source = rows.ids, rows.lines, rows.summary, rows.outside
     if model.target is None:
         labels = [schema["classes"][index] for index in outputs.argmax(axis=1)]
         return Predictions(labels, dict(zip(schema["classes"], outputs.T, strict=True)), *source)
@@ -125,9 +128,9 @@ def _check_format(path: Path, metadata: dict[str, str]) -> None:
         raise InputError(
             f"{path} holds another program's tensors. Give a file that `fnann train` wrote."
         )
-    if (version := metadata.get("version")) != VERSION:
+    if (version := metadata.get("version")) not in ("1", VERSION):
         raise InputError(
-            f"{path} is a model in format {version}, and this fnann reads format {VERSION}. "
+            f"{path} is a model in format {version}, and this fnann reads up to format {VERSION}. "
             "Upgrade fnann, or train the model again."
         )
 

@@ -6,11 +6,12 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from fnann.errors import InputError
-from fnann.files.columns import read_column
+from fnann.files.columns import Column, read_column
 from fnann.files.features import Feature, encode, label_positions
-from fnann.files.tables import Table, count, listing, read_table
+from fnann.files.oddities import odd_cells
+from fnann.files.tables import Table, count, line_listing, listing, read_table
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2  # 1 is the same, without a feature's `range`, `odd`, `percent` and `order`
 
 
 class Schema(TypedDict):
@@ -30,6 +31,7 @@ class Inputs(NamedTuple):
     ids: tuple[str, ...] | None  # the id column's cells, as written
     lines: np.ndarray
     summary: str
+    outside: dict[int, list[str]]  # rows, with their columns that are far from the training range
 
 
 def load_inputs(
@@ -41,10 +43,10 @@ def load_inputs(
     encoding: str = "utf-8",
 ) -> Inputs:
     """Read rows to predict. Columns match by name; an unseen category counts as an empty cell."""
-    if schema.get("version") != SCHEMA_VERSION:
+    if schema.get("version") not in (1, SCHEMA_VERSION):
         raise InputError(
             f"The model describes its table in format {schema.get('version')}, and this fnann "
-            f"reads format {SCHEMA_VERSION}; train the model again."
+            f"reads up to format {SCHEMA_VERSION}. Upgrade fnann, or train the model again."
         )
     features = schema["features"]
     table = read_table(
@@ -53,18 +55,44 @@ def load_inputs(
     ids = None if id_column is None else tuple(table.cells.column(table.find(id_column)).texts())
     if not (table.has_header and schema["has_header"]):
         table = _named_by_position(table, schema)
-    columns, unseen = [], []
+    columns, unseen, odd = [], [], []
+    outside: dict[int, list[str]] = {}
     for feature, index in zip(features, _positions(table, schema), strict=True):
-        column = read_column(table, index, feature["kind"], feature.get("exact", False))
+        how = feature["kind"], feature.get("exact", False), feature.get("order")
+        column = read_column(table, index, *how)
+        if np.isin(column.values, codes := feature.get("odd", [])).any():
+            odd.append(odd_cells(table, index, column, codes))
+            column = column.without(codes)
         columns.append(column)
         if column.labels and len(new := np.flatnonzero(label_positions(feature, column) < 0)):
             unseen.append(f"{listing([column.labels[i] for i in new], 3)} in {feature['name']!r}")
+        for row in _far_rows(table, index, feature, column):
+            outside.setdefault(row, []).append(feature["name"])
     summary = f"Read {count(len(table.lines), 'row')}."
     if unseen:
         summary += f" Unknown to the model, and taken as empty: {'; '.join(unseen)}."
+    if odd:
+        summary += f" Taken as empty, as in training: {'; '.join(odd)}."
+    if outside:
+        names = list(dict.fromkeys(name for names in outside.values() for name in names))
+        summary += (
+            f" Far outside the training range, so not to be trusted: {listing(names, 3)} "
+            f"({line_listing(table.lines[sorted(outside)])}). Check the units."
+        )
     if table.notes:
         summary += f" Left out: {'; '.join(table.notes)}."
-    return Inputs(encode(table, features, columns), ids, table.lines, summary)
+    return Inputs(encode(table, features, columns), ids, table.lines, summary, outside)
+
+
+def _far_rows(table: Table, index: int, feature: Feature, column: Column) -> list[int]:
+    """Rows beyond the training range by more than its width, or with 50% where it had 50."""
+    if "range" not in feature:
+        return []
+    low, high = feature["range"]
+    far = (column.values < 2 * low - high) | (column.values > 2 * high - low)
+    if not feature.get("percent", True) and high > 2:
+        far |= (table.cells.column(index).letters() == ord("%")).any(axis=0)
+    return np.flatnonzero(far).tolist()
 
 
 def _positions(table: Table, schema: Schema) -> list[int]:

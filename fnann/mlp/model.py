@@ -22,6 +22,11 @@ from fnann.mlp.units import UNITS
 SETTINGS = ("rate", "decay", "momentum", "epochs")
 
 
+@jax.tree_util.register_static
+class Columns(tuple[str, ...]):
+    """The names of a model's inputs, in a form that passes through `jit`."""
+
+
 class Model(NamedTuple):
     """Everything that was learnt from the training rows."""
 
@@ -30,6 +35,7 @@ class Model(NamedTuple):
     target: Scaling | None  # None for classes
     diverged: Array
     epochs: Array | None = None  # that led to these weights, if known
+    columns: Columns | None = None  # if it was fitted on a data frame, or loaded from a file
 
 
 @cache  # the same function each time, so that its compiled code is reused
@@ -43,11 +49,13 @@ def learner(
     balanced: bool = False,
     early_stopping: bool = False,
     ordered: bool = False,
+    compress: tuple[int, ...] = (),
 ) -> Callable[..., Model]:
     """Make `fit(key, setting, x, y, row_weights)`: layers of `unit`s, trained by gradient descent.
 
     y is a class number (softmax outputs, cross-entropy) or, with `classes=0`, a quantity (a linear
     output, squared error). If `balanced`, every class has the same total weight in training.
+    `compress` numbers the columns, with heavy tails, to compress before they are standardised.
     Classes run from 0: with any other label the model counts as diverged, and scores NaN.
     A setting is a rate, or a dict of `rate` and any of `decay`, `momentum` and `epochs`.
 
@@ -71,7 +79,7 @@ def learner(
             parts = [(x, y, _balance(y, weights, classes)) for x, y, weights in parts]
 
         (x, y, row_weights), *held_out = parts
-        inputs = learn_scaling(x, row_weights)
+        inputs = learn_scaling(x, row_weights, compress)
         target = None if classes else learn_scaling(y[:, None], row_weights)
 
         def scaled(x: Array, y: Array, weights: Array) -> tuple[Array, Array, Array]:
@@ -155,8 +163,12 @@ def _first_weights(key: Array, sizes: tuple[int, ...], unit: str, output: str) -
 
 
 def predict(model: Model, x: ArrayLike) -> Array:
-    """For each row of unscaled x, a class number or a quantity in the target's own units."""
-    rows, features = arrays.table(x, gaps=True), model.inputs.mean.shape[1]
+    """For each row of unscaled x, a class number or a quantity in the target's own units.
+
+    A data frame's columns are matched to the model's by name, if it knows them.
+    """
+    rows = arrays.table(arrays.by_name(x, model.columns), gaps=True)
+    features = model.inputs.mean.shape[1]
     if rows.shape[1] != features:
         raise InputError(f"The model takes {features} features, but x has {rows.shape[1]} columns.")
     outputs = _outputs(model.params, model.inputs, rows)

@@ -27,7 +27,7 @@ def pruned(model: Model, rows: Examples, method: str) -> Model:
 def grown(key: Array, rows: Examples, method: str) -> Model:
     """One hidden layer, grown from a single unit."""
     ones = np.ones(len(rows.x), np.float32)
-    inputs, classes = learn_scaling(rows.x, ones), rows.targets.classes
+    inputs, classes = learn_scaling(rows.x, ones, rows.compress), rows.targets.classes
     target = None if classes else learn_scaling(rows.targets.standard[:, None], ones)
     x, t, options = _scaled(inputs, target, rows)
     growth = grow(key, x, t, method=method, output="softmax" if classes else "linear", **options)

@@ -16,7 +16,9 @@ from fnann.mlp import candidates, hessian, pruning, resizing
 from fnann.mlp.candidates import Candidate, ranked
 from fnann.mlp.examples import Examples, read_examples
 from fnann.mlp.model import Model, predict
+from fnann.mlp.scaling import heavy_tailed
 from fnann.mlp.trials import Progress, Splits, Trainer, baseline, recalls
+from fnann.validation.copies import with_copies_together
 
 SMALL = 600  # up to this many rows, compiling takes longer than training
 
@@ -36,6 +38,14 @@ class Selection(NamedTuple):
     best: Candidate | None = None
     baseline: float = math.nan  # the trivial answer's score in the folds
     curve: validation.Curve | None = None
+    copies: int = 0  # rows that repeat an earlier one, and were held out with it
+    compressed: Sequence[int] = ()  # the columns with heavy tails
+
+    @property
+    def accuracy(self) -> float:
+        """Plain accuracy on the rows that `recalls` come from, whatever the measure."""
+        rows = self.class_rows.sum()
+        return float(np.nansum(self.recalls * self.class_rows) / rows) if rows else math.nan
 
 
 def select(
@@ -55,6 +65,9 @@ def select(
     test: float = 0.2,
     groups: ArrayLike | None = None,
     times: ArrayLike | None = None,
+    independent: bool = False,
+    balanced: bool = False,
+    robust: bool = True,
     prune: str | None = None,
     keep_model: bool = True,
     refit: bool = False,
@@ -70,16 +83,18 @@ def select(
     The fraction `test` of the rows plays no part in the choice. `prune` names a method to apply
     before the test. With `refit` the model is then trained again, on all the rows. With neither
     a test set nor `keep_model`, the best is not retrained. `curve` adds its learning curve.
+
+    Copies of a row are held out together, unless `independent`. If `balanced`, every class counts
+    equally, in training and in the score. If `robust`, columns with heavy tails are compressed.
     """
     checks.count("batch_size", batch_size)
     checks.between("momentum", momentum, 0, 0.999)
     if prune is not None:
         checks.one_of("prune", prune, pruning.METHODS)
-    everything = read_examples(x, y, task, groups, times)
+    given = read_examples(x, y, task, groups, times, balanced)
+    everything, split = _prepared(key, given, test, independent, robust)
     batch_size = min(batch_size, len(everything.x))
-    split = everything.hold_out(key, test)
     rows = everything.take(split.train)
-    rows.targets.check_varied()
     grid = _grid(rows, hidden, rates, decays, epochs, batch_size)
     candidates.check(grid, restarts)
     if prune == "surgeon":
@@ -132,13 +147,31 @@ def select_by_growing(
     test: float = 0.2,
     groups: ArrayLike | None = None,
     times: ArrayLike | None = None,
+    independent: bool = False,
+    balanced: bool = False,
+    robust: bool = True,
     refit: bool = False,
 ) -> Selection:
     """As `select`, but the width is found by growing one hidden layer: there are no candidates."""
-    everything = read_examples(x, y, task, groups, times)
-    split = everything.hold_out(key, test)
-    everything.targets.take(split.train).check_varied()
+    given = read_examples(x, y, task, groups, times, balanced)
+    everything, split = _prepared(key, given, test, independent, robust)
     return _trained(partial(resizing.grown, key, method=method), everything, split, refit)
+
+
+def _prepared(
+    key: Array, rows: Examples, test: float, independent: bool, robust: bool
+) -> tuple[Examples, validation.Split]:
+    """The rows, with their copies grouped and their heavy tails found; and the test set."""
+    if not independent and rows.times is None:
+        groups, copies = with_copies_together(rows.x, rows.groups)
+        rows = rows._replace(groups=groups, copies=copies)
+    split = rows.hold_out(key, test)
+    seen = rows.take(split.train)
+    seen.targets.check_varied()
+    if robust:
+        quantity = None if seen.targets.classes else seen.targets.y
+        rows = rows._replace(compress=heavy_tailed(seen.x, quantity))
+    return rows, split
 
 
 def _grid(
@@ -203,7 +236,11 @@ def _trained(
 ) -> Selection:
     def model_of(rows: Examples) -> Model | None:
         model = build(rows)
-        return None if model.diverged else rows.targets.in_own_units(model)
+        return (
+            None
+            if model.diverged
+            else rows.targets.in_own_units(model._replace(columns=rows.columns))
+        )
 
     result = _tested(model_of(everything.take(split.train)), everything, split)
     if refit and result.model is not None and len(split.held_out):
@@ -216,4 +253,5 @@ def _tested(model: Model | None, everything: Examples, split: validation.Split) 
     unseen = everything.take(split.held_out if model else split.held_out[:0])
     guesses = np.asarray(predict(model, unseen.x)) if model and len(unseen.x) else unseen.targets.y
     marks = unseen.targets.marks(guesses, seen.trivial_guess)
-    return Selection(model, len(split.train), seen.measure, split.held_out, *marks)
+    result = Selection(model, len(split.train), seen.measure, split.held_out, *marks)
+    return result._replace(copies=everything.copies, compressed=everything.compress)

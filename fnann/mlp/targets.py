@@ -11,8 +11,6 @@ from fnann.errors import InputError
 from fnann.mlp.model import Model
 from fnann.mlp.scaling import Scaling
 
-VERY_UNEQUAL = 4  # classes are balanced once the commonest has this many times the rarest's rows
-
 
 class Marks(NamedTuple):
     """How well some held-out rows were predicted. What does not exist is NaN."""
@@ -69,7 +67,7 @@ class Targets(NamedTuple):
         """A model of `standard` as a model of y."""
         if model.target is None:
             return model
-        mean, deviation = (np.asarray(part, np.float64) * self.y.std() for part in model.target)
+        mean, deviation = (np.asarray(part, np.float64) * self.y.std() for part in model.target[:2])
         return model._replace(target=Scaling(mean + self.y.mean(), deviation))
 
     def score(self, guesses: np.ndarray) -> float:
@@ -90,18 +88,18 @@ class Targets(NamedTuple):
         return Marks(self.score(guesses), self.score(trivial_guesses), recalls, counts)
 
 
-def read_targets(y: ArrayLike, task: str, rows: int) -> Targets:
-    """Check y against the task."""
+def read_targets(y: ArrayLike, task: str, rows: int, balanced: bool) -> Targets:
+    """Check y against the task. If `balanced`, every class counts equally."""
     checks.one_of("task", task, ("classes", "quantity"))
     values = np.asarray(y)
     arrays.one_a_row("y", values, rows)
     if task == "quantity":
+        if balanced:
+            raise InputError("Only classes can be balanced, and the target is a quantity.")
         arrays.floats("y", values)
         return Targets(values.astype(np.float64), 0, False)
     if values.dtype.kind not in "biu" or values.min() < 0 or values.max() >= max(rows, 1000):
         raise InputError(
             "y must number the classes 0, 1, 2... Pass np.unique(y, return_inverse=True)[1]."
         )
-    counts = np.bincount(values := values.astype(np.int32))
-    balanced = counts.max() >= VERY_UNEQUAL * counts[counts > 0].min()
-    return Targets(values, len(counts), bool(balanced))
+    return Targets(values.astype(np.int32), int(values.max()) + 1, balanced)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -28,10 +29,10 @@ class Trainer(NamedTuple):
     one_program: bool  # whether each architecture compiles once for all kinds of setting
 
     def fit(self, candidate: Candidate, rows: Examples) -> Model:
-        """A model of the standardised target."""
+        """A model of the standardised target, from the weights that the folds started with."""
         fit, targets = self._learner(candidate, rows), rows.targets
-        setting = self._setting(candidate)
-        return fit(self.key, setting, rows.x, targets.standard, targets.row_weights)
+        key, setting = jax.random.split(self.key, self.restarts)[0], self._setting(candidate)
+        return fit(key, setting, rows.x, targets.standard, targets.row_weights)
 
     def scored(
         self, candidates: Sequence[Candidate], rows: Examples, splits: Splits, progress: Progress
@@ -44,7 +45,7 @@ class Trainer(NamedTuple):
             measure(splits, table[2]),
         )
         each = score_grid(fit, _marks, table, splits, self.key, grid, self.restarts, size, progress)
-        scores = _in_measure(validation.Scores(each[..., 0], *weighing), rows)
+        scores = _in_measure(validation.Scores(each[..., 0], *weighing), rows, splits)
         hits = each[..., 1:].sum(axis=2).mean(axis=1).tolist()
         results = zip(candidates, scores.mean.tolist(), scores.error.tolist(), hits, strict=True)
         return [
@@ -65,7 +66,7 @@ class Trainer(NamedTuple):
             row_weights=rows.targets.row_weights,
             model_bytes=_model_bytes(candidate, rows),
         )
-        return validation.Curve(sizes, *(_in_measure(side, rows) for side in sides))
+        return validation.Curve(sizes, *(_in_measure(side, rows, splits) for side in sides))
 
     def _setting(self, candidate: Candidate) -> dict[str, Any]:
         return {name: row[0] for name, row in settings([candidate], self.momentum).items()}
@@ -78,6 +79,7 @@ class Trainer(NamedTuple):
             batch_size=self.batch_size,
             unit="relu" if rows.targets.classes else "tanh",  # as cross-validation favours
             balanced=rows.targets.balanced,
+            compress=rows.compress,
         )
 
 
@@ -109,10 +111,25 @@ def baseline(rows: Examples, splits: Splits) -> float:
         [np.full(len(held_out), targets.take(train).trivial_guess) for train, held_out in splits]
     )
     y = targets.y[held]
-    marks = guesses == y if targets.classes else 1 - (guesses - y) ** 2
+    marks = guesses == y if targets.classes else 1 - (guesses - y) ** 2 / _variance(rows, splits)
     return float(np.average(marks, weights=targets.row_weights[held].astype(float)))
 
 
-def _in_measure(scores: validation.Scores, rows: Examples) -> validation.Scores:
-    """With a target of variance 1, R^2 is 1 - the mean squared error."""
-    return scores if rows.targets.classes else scores._replace(each=1 + scores.each)
+def _in_measure(scores: validation.Scores, rows: Examples, splits: Splits) -> validation.Scores:
+    """R^2 is 1 - the mean squared error over the variance."""
+    if rows.targets.classes:
+        return scores
+    return scores._replace(each=1 + scores.each / _variance(rows, splits))
+
+
+def _variance(rows: Examples, splits: Splits) -> float:
+    """Of the standardised target: 1, or forward in time that within each held-out span.
+
+    A series that wanders varies far less over one span than over them all. Measured against the
+    whole, merely staying near its last value would look like skill.
+    """
+    if rows.times is None:
+        return 1
+    y = rows.targets.standard
+    spans = [y[held_out] - y[held_out].mean() for _, held_out in splits]
+    return float(np.mean(np.concatenate(spans) ** 2)) or 1

@@ -53,6 +53,19 @@ def test_every_flag_that_the_reader_suggests_exists(fnann):
         assert flags <= set(re.findall(r"--[a-z]+", fnann(command, "--help").out))
 
 
+def test_each_precaution_is_stated_and_a_flag_undoes_it(fnann, tmp_path):
+    random = np.random.default_rng(0)
+    cost, size = random.lognormal(0, 3, 100), np.r_[-9999, random.normal(size=99)]
+    rows = np.column_stack([np.arange(100) // 4, cost, size, cost > 1])[[*range(100), *range(9)]]
+    np.savetxt(tmp_path / "t.csv", rows, "%g", ",", header="donor,cost,size,dear", comments="")
+    command = "cv", tmp_path / "t.csv", "--target", "dear", "--hidden", 0, "--lr", 1, "--epochs", 9
+    flags = "--independent", "--keep-odd", "--plain-scaling"
+    careful, plain = fnann(*command).out, fnann(*command, *flags, "--balanced").out
+    for said in *flags, "of one 'donor'", "9 duplicate rows", "'-9999' in 'size'", "in 'cost'":
+        assert said in careful and said not in plain
+    assert "Test balanced accuracy" in plain and "Plain accuracy" in plain
+
+
 def test_no_test_set_means_no_test_score(fnann, table):
     _, out, _ = fnann("cv", table, "--target", "side", *QUICK, "--test", 0, "--json")
     result = json.loads(out)
@@ -71,6 +84,7 @@ def test_no_test_set_means_no_test_score(fnann, table):
         (("--epochs", 10**30), "epochs"),
         (("--group", "side", "--time", "a"), "not both"),
         (("--group", "side"), "groups"),
+        (("--balanced",), "Only classes"),
         (("--plot", "a.doc"), ".png"),
         (("--target", "cost"), "cost"),
         ((*QUICK, "--lr", "500,1000"), "diverged at every rate"),

@@ -46,6 +46,18 @@ def test_json_keeps_labels_as_they_are(fnann):
     ]
 
 
+def test_a_row_far_outside_the_training_range_is_marked(fnann, model):
+    model.with_name("far.csv").write_text("size,colour\n14,red\n1200,red\n")
+    _, out, err = fnann("predict", "model", "far.csv")
+    assert [row["outside training range"] for row in csv.DictReader(io.StringIO(out))] == [
+        "",
+        "size",
+    ]
+    assert "'size' (line 3)" in err
+    answers = json.loads(fnann("predict", "model", "far.csv", "--json").out)["predictions"]
+    assert [answer.get("outside") for answer in answers] == [None, ["size"]]
+
+
 def test_the_answers_never_replace_the_table(fnann, model):
     assert fnann("predict", "model", "new.csv", "--out", "new.csv").status == 2
     assert model.with_name("new.csv").read_text() == ROWS
@@ -58,7 +70,7 @@ def test_the_answers_never_replace_the_table(fnann, model):
         (lambda raw: b"", "cut short"),
         (lambda raw: ROWS.encode(), "not a model"),
         (lambda raw: raw[:-1] + bytes([raw[-1] ^ 1]), "damaged"),
-        (lambda raw: raw.replace(b'"version":"1"', b'"version":"2"'), "Upgrade fnann"),
+        (lambda raw: raw.replace(b'"version":"2"', b'"version":"3"'), "Upgrade fnann"),
         (lambda raw: safetensors.numpy.save({"w": np.ones(2)}), "another program"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -37,6 +38,13 @@ def test_a_network_that_is_told_is_tested_and_then_learns_from_every_row(fnann, 
 def test_otherwise_it_is_chosen_by_cross_validation(fnann, table):
     report = trained(fnann, table, *TOLD, "--lr", "1000,0.1")
     assert report["best"]["lr"] == 0.1 and report["best"]["score"] > 0.97
+
+
+def test_labels_that_the_output_cannot_encode_are_spelt_out(python, tmp_path):
+    (tmp_path / "t.csv").write_text("x,town\n" + "1.5,Köln\n2.5,Łódź\n" * 9, "utf-8")
+    command = "train", "t.csv", "--target", "town", "--hidden", 0, "--lr", 1, "--out", "m"
+    done = python("-m", "fnann", *command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert done.status == 0 and r"\u0141\xf3d\u017a" in done.out
 
 
 def test_pruning_saves_a_smaller_network(fnann, table):

@@ -17,17 +17,6 @@ from fnann.files.schemas import load_inputs
 SIZES = [i * i % 11 + 0.5 for i in range(24)]
 
 
-@pytest.fixture
-def save(tmp_path):
-    def write(separator=",", **columns):
-        rows = [columns, *zip(*columns.values(), strict=True)]
-        path = tmp_path / "table.csv"
-        path.write_text("".join(separator.join(map(str, row)) + "\n" for row in rows), "utf-8")
-        return path
-
-    return write
-
-
 @given(st.integers(-(10**11), 10**11), st.sampled_from([",.", ".,", " ,", "'.", "\xa0,"]))
 def test_grouped_digits_keep_their_value(cents, marks):
     text = f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))
@@ -42,7 +31,7 @@ def test_grouped_digits_keep_their_value(cents, marks):
 )
 def test_dates_agree_with_the_calendar(day, spelling):
     texts = [day.strftime(spelling), date(2024, 1, 31).strftime(spelling)]
-    assert parse_dates(texts)[texts[0]] == (day - date(1970, 1, 1)).days
+    assert parse_dates(texts)[0][texts[0]] == (day - date(1970, 1, 1)).days
 
 
 @pytest.mark.parametrize(
@@ -73,6 +62,7 @@ def test_cells_become_the_right_numbers(save, cells, values):
         (["13/02/2024", "02/13/2024"], "order that the others have"),
         (["31/01/49", "31/01/70"], "either century"),
         (["2024-01-01", "soon", "2024-01-03"], "line 3, column 'v': 'soon' is not a date"),
+        (["0", "1", "2", "3+"], "use --categories"),
         ([f"{n} mm" for n in range(12)], "has a unit"),
     ],
 )
@@ -92,6 +82,17 @@ def test_ids_free_text_and_constants_are_left_out_and_named(save):
     )
 
 
+def test_a_measurement_is_no_row_id_for_being_called_a_number_or_an_index(save):
+    scattered = [i * 7 % 24 * 13 for i in range(24)]
+    columns = {"Invoice no.": scattered, "Sheet no.": range(24), "Atomic number": range(1, 25)}
+    path = save(**columns, **{"Heat index": scattered, "Reynolds number": scattered}, y=SIZES)
+    assert load_dataset(path, "y").feature_names == (
+        "Atomic number",
+        "Heat index",
+        "Reynolds number",
+    )
+
+
 def test_a_counter_is_kept_when_it_is_the_only_input(save):
     assert load_dataset(save(x=range(24), y=SIZES), "y").x[:, 0].tolist() == list(range(24))
 
@@ -101,6 +102,13 @@ def test_a_counter_is_kept_when_it_is_the_only_input(save):
     [
         (["10", "9", "9.0"] * 8, None, ("9", "10")),
         (["10", "9"] * 12, "quantity", ()),
+        (["020", "007"] * 12, None, ("007", "020")),
+        (["3.10", "3.9", "3.1"] * 8, "classes", ("3.1", "3.10", "3.9")),
+        (
+            ["3.10", "beta", "3.1", "old", "new", "x"] * 4,
+            None,
+            ("3.1", "3.10", "beta", "new", "old", "x"),
+        ),
         (range(24), None, ()),
         ([0.5, 1.5] * 12, None, ()),
         ([0.5, 1.5] * 12, "classes", ("0.5", "1.5")),
@@ -147,6 +155,27 @@ def test_new_rows_match_by_name_and_all_come_out(save, schema):
 def test_one_row_without_a_header_matches_by_position(tmp_path, schema, row):
     (tmp_path / "new.csv").write_text(row)
     assert load_inputs(tmp_path / "new.csv", schema).x.tolist() == [[1, 0, 3, 1]]
+
+
+@pytest.mark.parametrize(("spelling", "days"), [("{}/01/2024", 33), ("01/{}/2024", 92)])
+def test_new_dates_are_read_in_the_training_tables_order(save, spelling, days):
+    path = save(day=[spelling.format(day) for day in (1, 30, 7, 5)], y="abab")
+    schema = json.loads(json.dumps(load_dataset(path, "y").schema))
+    new = "03/02/2024" if days == 33 else "04/02/2024"
+    assert load_inputs(save(day=[new]), schema).x.tolist() == [[days]]
+
+
+@pytest.mark.parametrize(
+    ("trained", "far"), [(["20%", "90%"], {1: ["wet"]}), (["20", "90"], {0: ["wet"]})]
+)
+def test_a_percentage_written_the_other_way_is_marked(save, trained, far):
+    schema = load_dataset(save(wet=trained, y="ab"), "y").schema
+    assert load_inputs(save(wet=["50%", "50"]), schema).outside == far
+
+
+def test_a_new_label_matches_one_of_the_same_value(save):
+    schema = load_dataset(save(v=["2.5", "a", "b", "c"] * 6, y=SIZES), "y").schema
+    assert load_inputs(save(v=["2.50"], k=[1]), schema).x.tolist() == [[1, 0, 0, 0]]
 
 
 def test_new_rows_must_have_the_models_columns_and_types(save, schema):

@@ -1,4 +1,4 @@
-"""Models that the first release saved. Every later one must open them: never write them again."""
+"""Models of each format. Every later release must open them: never write them again."""
 
 import csv
 from pathlib import Path
@@ -32,3 +32,13 @@ def test_a_stored_model_of_classes_gives_the_same_labels_and_probabilities():
 def test_a_stored_model_of_a_quantity_gives_the_same_values():
     now, then = answers("tonnes")
     assert now.values == pytest.approx([float(row["prediction"]) for row in then], abs=1e-4)
+
+
+def test_a_stored_model_of_format_2_compresses_blanks_and_marks_as_it_did():
+    now = predict_table(load_model(STORED / "buys-2.safetensors"), STORED / "rows-2.csv")
+    then = list(csv.DictReader((STORED / "buys-2.csv").read_text("utf-8").splitlines()))
+    assert now.values == [row["prediction"] for row in then] == ["007", "020", "020", "020"]
+    np.testing.assert_allclose(
+        now.probabilities["007"], [float(r["p(007)"]) for r in then], atol=1e-5
+    )
+    assert now.outside == {3: ["height"]} and "'-9999' in 'height'" in now.summary

@@ -128,7 +128,11 @@ def test_a_table_of_words_has_a_header_only_if_its_first_row_never_recurs(tmp_pa
         (BODY, "kind", "no header, so give a position"),
         (CLEAN.replace("1000.5", "heavy"), "kind", "line 2, column 'mass': 'heavy'"),
         ("Title\n\n" + CLEAN.replace("1074.5", "inf"), "kind", "line 6, column 'mass': 'inf'"),
-        (CLEAN.replace("1074.5", "1e39"), "kind", "line 4, column 'mass': '1e39' is too large"),
+        (
+            "mass,kind\n2e38,a\n3e38,b\n1e39,a\n",
+            "kind",
+            "line 4, column 'mass': '1e39' is too large",
+        ),
         (BODY.replace("1000.5", "heavy"), 4, "line 1, column 2: 'heavy'"),
         ("1.5,a\nlost,b\n" + "2.5,a\n3.5,b\n" * 5, 2, "line 2, column 1: 'lost'"),
         (CLEAN.replace("1074.5", "1074,5"), "kind", "line 4: 5 cells, where the table has 4"),
@@ -218,5 +222,5 @@ def test_a_failed_formula_in_a_workbook_is_named(tmp_path):
 def test_a_first_row_of_numbers_is_a_header_only_on_evidence(tmp_path, first, target, is_header):
     rows = np.random.default_rng(0).uniform(0, 9, (30, len(first))).round(2).tolist()
     (tmp_path / "table.csv").write_text(written([first, *rows]))
-    data = load_dataset(tmp_path / "table.csv", target)
+    data = load_dataset(tmp_path / "table.csv", target, keep_odd=True)
     assert (data.schema["has_header"], len(data.y)) == (is_header, 31 - is_header)

@@ -1,5 +1,7 @@
 import jax
 import numpy as np
+import optax
+import pandas as pd
 import pytest
 from sklearn import datasets, metrics
 from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -9,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from fnann import mlp
 from fnann.errors import InputError
 from fnann.mlp.examples import read_examples
+from fnann.mlp.scaling import heavy_tailed, standardise
 
 KEY = jax.random.key(0)
 QUICK = {"hidden": [(4,)], "rates": [0.1, 100], "epochs": 30, "folds": 4}
@@ -57,21 +60,23 @@ def test_nothing_in_a_test_row_reaches_the_choice():
 
 def test_a_rare_class_is_learnt_and_noise_is_not():
     y = (X[:, 0] > 1.5).astype(int)
-    chosen = mlp.select(KEY, X, y, task="classes", **QUICK)
+    options = QUICK | {"task": "classes", "balanced": True}
+    chosen = mlp.select(KEY, X, y, **options)
     guesses = mlp.predict(chosen.model, X[chosen.test_rows])
     expected = metrics.balanced_accuracy_score(y[chosen.test_rows], guesses)
     assert (chosen.measure, chosen.test_baseline) == ("balanced accuracy", pytest.approx(0.5))
     assert chosen.test_score == pytest.approx(expected) and expected > 0.85
     recalls = metrics.recall_score(y[chosen.test_rows], guesses, average=None)
     np.testing.assert_allclose(chosen.recalls, recalls)
+    assert chosen.accuracy == pytest.approx(np.mean(guesses == y[chosen.test_rows]))
     assert chosen.baseline == pytest.approx(0.5) and chosen.model.params.hidden == "relu"
-    shuffled = mlp.select(KEY, X, np.random.default_rng(1).permutation(y), task="classes", **QUICK)
+    shuffled = mlp.select(KEY, X, np.random.default_rng(1).permutation(y), **options)
     assert shuffled.best.score < 0.65
 
 
 def test_without_a_test_set_the_recalls_come_from_the_folds():
     x, y = X[:399], (X[:399, 0] > 1.2).astype(int)  # one fold is filled up with a copy
-    options = QUICK | {"hidden": [()], "epochs": 3}
+    options = QUICK | {"hidden": [()], "epochs": 3, "balanced": True}
     chosen = mlp.select(KEY, x, y, task="classes", **options, test=0, keep_model=False)
     assert chosen.class_rows.tolist() == np.bincount(y).tolist()
     assert chosen.measure == "balanced accuracy" and chosen.recalls[0] != chosen.recalls[1]
@@ -142,3 +147,58 @@ def test_an_interaction_is_found_among_many_idle_columns():
     x = np.random.default_rng(0).normal(size=(20_000, 50))
     options = {"hidden": [(32,)], "rates": [0.3], "folds": None}
     assert mlp.select(KEY, x, x[:, 0] * x[:, 1] > 0, task="classes", **options).test_score > 0.9
+
+
+def test_classes_keep_their_own_shares_by_default():
+    y = (np.random.default_rng(2).random(500) < 0.1).astype(int)  # which nothing predicts
+    chosen = mlp.select(KEY, X, y, task="classes", **QUICK)
+    chances = mlp.forward(chosen.model.params, standardise(chosen.model.inputs, X))
+    assert chosen.measure == "accuracy" and chances[:, 1].mean() == pytest.approx(
+        y.mean(), abs=0.02
+    )
+
+
+def test_the_tested_model_starts_from_the_weights_that_the_folds_did():
+    options = {"hidden": [4], "rates": 1e-30, "epochs": 1, "folds": 4, "test": 0}
+    signs = np.sign(X[:, :1] + np.arange(500)[:, None] % 2 * 9 - 4.5) * np.ones(3)
+    y = np.random.default_rng(0).random(500) < 0.5 + 0.3 * signs[:, 0]
+    for key in jax.random.split(KEY, 4):  # Nothing is learnt, so the score is the start's own.
+        chosen = mlp.select(key, signs, y, task="classes", **options)
+        assert chosen.best.score == pytest.approx(np.mean(mlp.predict(chosen.model, signs) == y))
+
+
+def test_copies_of_a_row_earn_no_skill():
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(100, 12)).repeat(4, axis=0), random.integers(2, size=100).repeat(4)
+    options = {"task": "classes", "hidden": [32], "rates": 0.3, "epochs": 60}
+    careful, plain = (mlp.select(KEY, x, y, **options, independent=it) for it in (False, True))
+    assert careful.copies == 300 and careful.best.score < 0.62 and plain.best.score > 0.85
+
+
+def test_a_series_that_wanders_earns_no_skill_by_staying_near_its_last_value():
+    t = np.arange(500.0)
+    y = np.random.default_rng(0).normal(0, 0.1, 500) + np.sign(np.sin(np.arange(500) // 100 * 2))
+    x = np.c_[np.sign(np.sin(t // 100 * 2)), X[:, :2]]  # tells the spans apart, and nothing within
+    assert mlp.select(KEY, x, y, task="quantity", times=t, **QUICK, test=0).best.score < 0.05
+
+
+def test_a_heavy_tail_is_compressed_unless_the_target_follows_it():
+    x = np.c_[np.exp(3 * X[:, 0]), X[:, 1:]]
+    chosen = mlp.select(KEY, x, X[:, 0] > -0.5, task="classes", **QUICK)
+    assert chosen.compressed == (0,) and min(chosen.best.score, chosen.test_score) > 0.92
+    assert (
+        mlp.select(KEY, x, X[:, 0] > -0.5, task="classes", **QUICK, robust=False).best.score < 0.8
+    )
+    assert heavy_tailed(x, X[:, 0]) == (0,) and heavy_tailed(x, x[:, 0] + X[:, 1]) == ()
+
+
+def test_a_data_frames_columns_are_matched_by_name():
+    frame = pd.DataFrame(X, columns=["a", "b", "c"])
+    model = mlp.select(KEY, frame, X[:, 0], task="quantity", **QUICK).model
+    shuffled = frame.assign(name="x")[["c", "name", "a", "b"]]
+    np.testing.assert_array_equal(mlp.predict(model, shuffled), mlp.predict(model, X))
+    with pytest.raises(InputError, match="one column called 'b'"):
+        mlp.predict(model, frame.rename(columns={"b": "B"}))
+    t, rule = X[:, 0], optax.sgd(0.1)
+    run = mlp.train(model.params, frame, t, rule, epochs=1, validation=(shuffled, t))
+    assert run.validation_error == pytest.approx(run.error)
