@@ -43,7 +43,11 @@ def out_of_scale(params: Layers, x: np.ndarray, t: np.ndarray) -> Case:
 
 
 def _fails_out_of_scale(answers: Sequence[Any], right: Sequence[Any]) -> bool:
-    return agree(answers[:-1], right[:-1], 0.002) and not agree(answers[-1], right[-1], 0.002)
+    """Right on the ordinary cases and wrong on the last; or roughly right, and there all zeros."""
+    if agree(answers[:-1], right[:-1], 1e-4):
+        return not agree(answers[-1], right[-1], 0.01)
+    sees_nothing = not any(np.any(leaf) for leaf in jax.tree.leaves(answers[-1]))
+    return sees_nothing and agree(answers[:-1], right[:-1], 0.02)
 
 
 IN_SIGMOID_PRIME = Ban((), REASON, _is_noisy)

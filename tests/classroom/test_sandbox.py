@@ -126,7 +126,7 @@ def test_there_is_no_network(stopped_by_sandbox):
         "mmap.mmap(-1, 4096)",
         "mmap.mmap(-1, 4096, flags=mmap.MAP_PRIVATE | 0x100)",
         "mmap.mmap(os.open('/dev/zero', os.O_RDWR), 4096)",
-        "os.memfd_create('store')",
+        "assert ctypes.CDLL(None).memfd_create(b'store', 0) >= 0",
     ],
 )
 def test_the_environment_processes_signals_and_uncounted_memory_are_denied(
