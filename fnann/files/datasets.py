@@ -78,15 +78,11 @@ def load_dataset(
 
     needed = {"target": read_target(table, answer, task, answer in exact)}
     needed |= {role: _read_key(table, index, role) for role, index in indices.items()}
-    emptied: list[str] = []
-
-    def without_odd(index: int, column: Column) -> tuple[Column, list[float]]:
-        odd = [] if keep_odd or index in exact else _odd_values(column, index == answer)
-        if odd:
-            emptied.append(odd_cells(table, index, column, odd))
-        return column.without(odd) if odd else column, odd
-
-    needed["target"] = without_odd(answer, needed["target"])[0]
+    careful = set() if keep_odd else set(range(len(table.names))) - exact
+    emptied = []
+    if answer in careful and (odd := _odd_answers(needed["target"])):
+        emptied.append(odd_cells(table, answer, needed["target"], odd))
+        needed["target"] = needed["target"].without(odd)
     rows, left_out = _usable_rows(table, needed)
     if len(rows) < len(table.lines) or time is not None:
         table = table.take(rows)
@@ -103,18 +99,19 @@ def load_dataset(
         kept[relation.role] = relation.values
         if relation.role == "group" and relation.column is not None:
             unused[relation.column] = "the group"
-    reasons = defaultdict(list)
-    for index, why in sorted(unused.items()):
-        reasons[why].append(table.names[index])
-    unused_names = [f"{listing(names)} ({why})" for why, names in reasons.items()]
+    left_out += (reasons := _reasons(table, unused))
+    if not (used := sorted(columns.keys() - unused.keys())):
+        found = "".join(f" Left out: {reason}." for reason in reasons)
+        raise InputError(f"{table.path} has no column to learn from, besides the target.{found}")
     features, inputs = [], []
-    for index in sorted(columns.keys() - unused.keys()):
-        column, odd = without_odd(index, columns[index])
+    for index in used:
+        column = columns[index]
+        odd = odd_numbers(column.values) if index in careful and column.kind == "number" else []
+        if odd:
+            emptied.append(odd_cells(table, index, column, odd))
+            column = column.without(odd)
         features.append(plan_feature(table, index, column, index in exact, odd))
         inputs.append(column)
-    if not features:
-        found = "".join(f" Left out: {names}." for names in unused_names)
-        raise InputError(f"{table.path} has no column to learn from, besides the target.{found}")
 
     x = encode(table, features, inputs)
     schema = Schema(
@@ -127,7 +124,7 @@ def load_dataset(
         features=features,
     )
     names = tuple(name for feature in features for name in input_names(feature))
-    summary = _summary(table, schema, x, [answers, *inputs], left_out + unused_names)
+    summary = _summary(table, schema, x, [answers, *inputs], left_out)
     if emptied:
         summary += f"\nOdd, and taken as empty: {'; '.join(emptied)}. --keep-odd keeps them."
     if relation:
@@ -138,11 +135,9 @@ def load_dataset(
     )
 
 
-def _odd_values(column: Column, is_target: bool) -> list[float]:
+def _odd_answers(column: Column) -> list[float]:
     if column.kind == "number":
         return odd_numbers(column.values)
-    if not is_target:  # A rare category is one more input, and does no harm.
-        return []
     counts = np.bincount(column.values[~np.isnan(column.values)].astype(int))
     return list(mistyped_labels(column.labels, counts))
 
@@ -190,6 +185,14 @@ def _read_columns(
             column = read_column(table, index, "category")
         columns[index] = column
     return columns, unused
+
+
+def _reasons(table: Table, unused: dict[int, str]) -> list[str]:
+    """The names of the unused columns, gathered under each reason."""
+    names = defaultdict(list)
+    for index, why in sorted(unused.items()):
+        names[why].append(table.names[index])
+    return [f"{listing(these)} ({why})" for why, these in names.items()]
 
 
 def _precaution(table: Table, relation: Relation) -> str:

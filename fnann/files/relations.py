@@ -18,7 +18,7 @@ from fnann.files.tables import Table
 from fnann.files.times import time_columns
 
 FEWEST_GROUPS = 8  # enough for a test set and five folds
-FEWEST_TIMES = 20
+FEWEST_PAIRS, FEWEST_TIMES = 8, 20  # to be evidence
 SELDOM = 0.2  # a target is fixed for an id if it differs there this much as often as elsewhere
 CLEARLY, STRONGLY = 0.2, 0.8  # correlations between neighbours
 
@@ -53,17 +53,20 @@ def find_relation(
         skip = {*skip, *features}
     ids = dict(sorted(_repeated_ids(table, columns, skip), key=lambda found: found[1].max()))
     for index, groups in ids.items():
-        if names.is_subject(table.names[index]) or _is_fixed_within(groups, y):
+        signs = names.is_subject(table.names[index]), _is_fixed_within(groups, y)
+        if all(signs) or (any(signs) and groups.max() + 1 >= FEWEST_GROUPS):
             return Relation("group", index, groups)
     signals = _signals(y, classes)
     with suppress(InputError):  # A column that was dropped need not be readable.
         for index, times in time_columns(table, skip, columns):
-            values = np.nan_to_num(times.values, nan=np.nanmin(times.values, initial=np.inf))
+            earliest = np.nan_to_num(np.sort(times.values)[0])  # A row with no time only trains.
+            values = np.nan_to_num(times.values, nan=earliest)
             if _runs_in_time(times.kind, values, signals):
                 return Relation("time", index, values)
     if _wander_together(signals, y, [columns[index] for index in features]):
         return Relation("time", None, np.arange(len(y), dtype=float))
-    return next((Relation("group", i, ids[i]) for i in ids if i not in features), None)
+    spare = (i for i in ids if i not in features and ids[i].max() + 1 >= FEWEST_GROUPS)
+    return next((Relation("group", i, ids[i]) for i in spare), None)
 
 
 def _repeated_ids(
@@ -81,7 +84,7 @@ def _repeated_ids(
             if column.kind == "date" or (column.values % 1 > 0).any():
                 continue
             groups = np.unique(column.values, return_inverse=True, equal_nan=False)[1]
-            if FEWEST_GROUPS <= groups.max() + 1 < len(groups):
+            if 2 < groups.max() + 1 < len(groups):
                 yield index, groups
 
 
@@ -96,7 +99,7 @@ def _is_fixed_within(groups: np.ndarray, y: np.ndarray) -> bool:
     order = np.argsort(groups, kind="stable")
     differs = (np.diff(y[order]) != 0)[np.diff(groups[order]) == 0]
     shares = np.unique(y, return_counts=True)[1] / len(y)
-    return bool(differs.mean() <= SELDOM * (1 - shares @ shares))
+    return len(differs) >= FEWEST_PAIRS and bool(differs.mean() <= SELDOM * (1 - shares @ shares))
 
 
 def _signals(y: np.ndarray, classes: int) -> np.ndarray:

@@ -13,9 +13,7 @@ from fnann.files.headers import name_key
 from fnann.files.numbers import is_number
 from fnann.files.tables import Table
 
-_TIME_NAME = re.compile(
-    r"years?|yr|date|(date)?time(stamp|step)?|t|step|period|season|quarter|month|week|day|hour"
-)
+_TIME_NAME = re.compile(r"years?|yr|date|(date)?time(stamp|step)?|t|step|period|month|week|day")
 _PARTS_OF_A_DAY = {"hour": 24, "hr": 24, "minute": 1440, "second": 86400}
 _MONTHS, _DAYS = "jan feb mar apr may jun jul aug sep oct nov dec", "mon tue wed thu fri sat sun"
 _CYCLES = _MONTHS.split(), _DAYS.split()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
 from jax.typing import ArrayLike
 
@@ -106,7 +107,7 @@ def any_trial(
             f"The ensemble was asked for patterns of shape ({count}, {design.size}), "
             f"and gave {patterns.shape}."
         )
-    patterns = patterns.astype(jnp.int8)
+    patterns = jnp.asarray(np.asarray(patterns, np.int8))  # in NumPy, which compiles nothing
     padded = jnp.pad(patterns, ((0, design.room - count), (0, 0)))
     memory = Hebbian(padded) if rule == "hebb" else narrowed_if_signs(store(patterns, rule))
     return _probe(design, keys, memory, padded, count, rivals=ensemble is not random_patterns)

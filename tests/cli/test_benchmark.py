@@ -24,7 +24,7 @@ def test_a_device_that_rounds_its_products_fails(fnann, monkeypatch):
         return jnp.dot(factor, signs.astype(float)).astype(jnp.int32)
 
     fnann(*QUICK)  # The sweeps compile before the fault, so no other test inherits it.
-    monkeypatch.setattr(memories, "signed_sum", rounded)
+    monkeypatch.setattr(memories, "product", rounded)
     status, out, _ = fnann(*QUICK)
     assert status == 1
     assert "16 of 16 cues DIFFER" in out

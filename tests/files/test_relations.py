@@ -23,6 +23,7 @@ def same_parts(one, other):
         ("farm_id", WHO + 100, WHO % 3),
         ("Customer", [f"{who:c}{who:c}" for who in WHO + 0x4E00], A[WHO]),
         ("tag", [f"P{who:03}" for who in WHO], np.where(np.arange(240) < 3, 9, WHO % 2)),
+        ("mouse", WHO % 6, WHO % 2),  # few, but named so and each with one target
         ("Subject", WHO, B),  # whose target varies
         ("order_id", WHO * 4 + np.arange(240) % 4, B),  # too many to be a feature
     ],
@@ -84,6 +85,7 @@ def test_several_series_of_classes_in_one_table_get_their_times(save):
     "columns",
     [
         {"date": DAYS, "a": A, "y": A + B},
+        {"date": [""] * 240, "year": WHO, "month": ["Mai"] * 240, "a": A, "y": A + B},
         {"born": DAYS[SHUFFLE], "a": A, "y": SHUFFLE + B},  # a straight trend in a birthday
         {"time": SHUFFLE / 7, "a": A, "y": np.sin(SHUFFLE / 7)},  # a cooking time
         {"a": np.sort(A), "b": B, "y": np.sort(A) ** 3},  # sorted by a feature
