@@ -86,29 +86,22 @@ class _Sitting:
 
     def _allowing_for_stand_ins(self, found: Finding, replaced: Sequence[Finding]) -> Finding:
         """A stand-in is there to correct values. It should neither hide a fault nor make one."""
-        question, mark = found.question, found.mark
         names = " and ".join(dict.fromkeys(other.question.target for other in replaced))
-        can_run = all(other.mark.status != "timeout" for other in replaced)
-        if mark.status == "passed":
-            if found.traced and can_run:
-                own = self._try(question, {})
-                known = {other.mark.mistake for other in replaced}
-                if (
-                    own.mark.status == "error"
-                    and own.mark.mistake in jax_mistakes.HINTS.keys() - known
-                ):
-                    return own  # It would still fail here once its values were right.
-            return found._replace(mark=replace(mark, message=f"Right, given a correct {names}."))
-        if mark.status not in ("failed", "error") or not can_run:
+        passed = found.mark.status == "passed"
+        if passed:
+            found = found.saying(f"Right, given a correct {names}.")
+        hangs = any(one.mark.status == "timeout" for one in (found, *replaced))
+        if hangs or found.mark.status == "todo" or (passed and not found.traced):
             return found
-        if (own := self._try(question, {})).mark.status != "passed":
+        own = self._try(found.question, {})
+        if passed:  # Code that JAX cannot trace would still fail here once its values were right.
+            uncharged = jax_mistakes.HINTS.keys() - {other.mark.mistake for other in replaced}
+            return own if own.mark.status == "error" and own.mark.mistake in uncharged else found
+        if own.mark.status != "passed":
             return found
-        if _STAND_IN_FAILED.search(mark.message):
+        if _STAND_IN_FAILED.search(found.mark.message):
             return own
-        message = (
-            f"{mark.message}\nIt works with your {names}, but not with a correct one. Fix both."
-        )
-        return found._replace(mark=replace(mark, message=message))
+        return found.saying(f"It works with your {names}, but not with a correct one. Fix both.")
 
     def _try(self, question: Question, stand_ins: Mapping[str, Question]) -> Finding:
         code = self.submission.code(question.target, stand_ins)
@@ -117,7 +110,7 @@ class _Sitting:
             return self.passes[key]
         found = self._run(question, stand_ins)
         if found.mark.status == "failed" and found.mark.example:
-            found = self._with_numpy(question, stand_ins, found.mark.example.position) or found
+            found = self._with_numpy(found, stand_ins, found.mark.example.position)
         if found.mark.status == "passed":
             self.passes[key] = found
         if found.mark.example:
@@ -125,15 +118,15 @@ class _Sitting:
         return found
 
     def _with_numpy(
-        self, question: Question, stand_ins: Mapping[str, Question], failing: int
-    ) -> Finding | None:
-        """A pass, if NumPy's arrays give one: `w -= dw` changes those, and only rebinds JAX's."""
+        self, found: Finding, stand_ins: Mapping[str, Question], failing: int
+    ) -> Finding:
+        """NumPy's arrays may do better: `w -= dw` changes those, and only rebinds JAX's."""
         # Most wrong code is as wrong with either kind, so stop at the failing case first.
-        for count in sorted({failing + 1, len(self.paper.cases[question])}):
-            found = self._run(question, stand_ins, numpy_only=True, count=count)
-            if found.mark.status != "passed":
-                return None
-        return found
+        for count in sorted({failing + 1, len(self.paper.cases[found.question])}):
+            again = self._run(found.question, stand_ins, numpy_only=True, count=count)
+            if again.mark.status != "passed" and again.mark.score <= found.mark.score:
+                return found
+        return again
 
     def _with_discarded_update(self, question: Question, mark: Mark) -> Mark:
         """Look in the function and its helpers. Other questions' functions have their own marks."""

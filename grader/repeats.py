@@ -25,6 +25,10 @@ class Finding(NamedTuple):
     shows_work: bool = False
     traced: bool = False  # whether it called a stand-in under jit, vmap or the like
 
+    def saying(self, sentence: str) -> "Finding":
+        message = f"{self.mark.message}\n{sentence}".strip()
+        return self._replace(mark=replace(self.mark, message=message))
+
     @property
     def loss(self) -> float:
         return self.mark.max_score - self.mark.score
@@ -48,8 +52,10 @@ def charged_once(finding: Finding, earlier: Sequence[Finding]) -> Mark:
     if dearest.loss >= finding.loss:
         message = f"{repeat}. It costs once; fix both."
         return Mark(mark.name, mark.max_score, mark.max_score, "passed", message)
-    message = f"{mark.message}\n{repeat}, so you get back the {dearest.loss:g} that it cost there."
-    return replace(mark, score=mark.score + dearest.loss, message=message)
+    mark = finding.saying(
+        f"{repeat}, so you get back the {dearest.loss:g} that it cost there."
+    ).mark
+    return replace(mark, score=mark.score + dearest.loss)
 
 
 def shows_work(cases: Sequence[Case], answers: Sequence[Any], outcomes: Sequence[Any]) -> bool:

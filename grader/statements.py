@@ -5,6 +5,7 @@ import __future__
 import ast
 import dis
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import compress
 from types import CodeType
 from typing import NamedTuple
 
@@ -23,13 +24,16 @@ class Statement(NamedTuple):
 def analyse(body: Sequence[ast.stmt]) -> tuple[Statement, ...]:
     modules = {name for node in body if isinstance(node, _IMPORTS) for name in _bound(node)}
     functions: dict[str, ast.AST] = {}
-    statements = []
+    aliases, statements = set(modules), []
     for node in body:
-        statement, defined = _analyse(node, modules), dict(_defined(node, functions, modules))
+        statement, defined = _analyse(node, modules), dict(_defined(node, functions, aliases))
         # An experiment such as `params, loss = train(...)` does not define the function `loss`.
         reused = (statement.sets & functions.keys()) - defined.keys()
         statements.append(statement._replace(sets=statement.sets - reused))
         functions |= defined
+        # Another name for a function may be wrapped in its turn, but is not protected as one.
+        if isinstance(node, ast.Assign) and _is_function(node.value, functions, aliases):
+            aliases |= statement.sets
     return tuple(statements)
 
 
@@ -83,7 +87,7 @@ def _analyse(node: ast.stmt, modules: set[str]) -> Statement:
 
 
 def _defined(
-    node: ast.AST, functions: Mapping[str, ast.AST], modules: set[str]
+    node: ast.AST, functions: Mapping[str, ast.AST], aliases: set[str]
 ) -> Iterator[tuple[str, ast.AST]]:
     """The functions that a statement makes, or gives an attribute to, and their definitions."""
     match node:
@@ -93,39 +97,42 @@ def _defined(
             yield from ((name, node) for name in _bound(node) if name in functions)
         case ast.Assign([ast.Attribute(ast.Name(name))]) if name in functions:
             yield name, functions[name]
-        case ast.Assign(targets, value) if _is_function(value, functions, modules):
-            yield from ((target.id, node) for target in targets if isinstance(target, ast.Name))
+        case ast.Assign([ast.Name(name)], ast.Lambda()):
+            yield name, node
+        case ast.Assign([ast.Name(name)], value) if name in functions:
+            yield from [(name, node)] if _is_function(value, functions, aliases) else []
         case ast.stmt() | ast.ExceptHandler():
             for child in ast.iter_child_nodes(node):
-                yield from _defined(child, functions, modules)
+                yield from _defined(child, functions, aliases)
 
 
 def _is_function(
-    value: ast.AST | None, functions: Mapping[str, ast.AST], modules: set[str]
+    value: ast.AST | None, functions: Mapping[str, ast.AST], aliases: set[str]
 ) -> bool:
     """Whether an expression looks like `lambda: 1`, `jax.nn.sigmoid`, `jax.jit(f)` or `make(2)`."""
     match value:
         case ast.Lambda():
             return True
         case ast.Name(name):
-            return name in functions or name in modules
+            return name in functions or name in aliases
         case ast.Attribute(owner):
-            return _is_function(owner, functions, modules)
-        case ast.Call(ast.Name(name), arguments) if isinstance(
-            maker := functions.get(name), ast.FunctionDef
-        ):
-            inside = [node for statement in maker.body for node in ast.walk(statement)]
-            nested = {node.name: node for node in inside if isinstance(node, ast.FunctionDef)}
-            for parameter, argument in zip(maker.args.args, arguments, strict=False):
-                if _is_function(argument, functions, modules):
-                    nested[parameter.arg] = maker
-            returned = (node.value for node in inside if isinstance(node, ast.Return))
-            return any(_is_function(result, nested, set()) for result in returned)
-        case ast.Call(ast.Name(name)) if isinstance(functions.get(name), ast.ClassDef):
-            return True
-        case ast.Call(args=arguments):
-            return any(_is_function(argument, functions, modules) for argument in arguments[:1])
+            return _is_function(owner, functions, aliases)
+        case ast.Call(callee, arguments):
+            given = [_is_function(argument, functions, aliases) for argument in arguments]
+            maker = functions.get(ast.unparse(callee))
+            if isinstance(maker, ast.FunctionDef):
+                return _returns_function(maker, given)
+            return isinstance(maker, ast.ClassDef) or any(given[:1])
     return False
+
+
+def _returns_function(maker: ast.FunctionDef, given: Sequence[bool]) -> bool:
+    """`given` says which of its arguments are functions."""
+    inside = [node for statement in maker.body for node in ast.walk(statement)]
+    known: dict[str, ast.AST] = {p.arg: p for p in compress(maker.args.args, given)}
+    known |= {node.name: node for node in inside if isinstance(node, ast.FunctionDef)}
+    returned = (node.value for node in inside if isinstance(node, ast.Return))
+    return any(_is_function(result, known, set()) for result in returned)
 
 
 def _is_jax_setting(node: ast.expr) -> bool:

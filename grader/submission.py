@@ -29,9 +29,7 @@ class Submission:
     cells: Mapping[int, str] = field(default_factory=dict)  # labels, by the lines that precede
     broken: Mapping[str, str] = field(default_factory=dict)  # the syntax error that spoils a name
     skipped: tuple[str, ...] = ()  # every syntax error that still stands
-    helpers: Mapping[str, str] = field(
-        default_factory=dict
-    )  # the student's modules that it imports
+    helpers: Mapping[str, str] = field(default_factory=dict)  # the student's own modules, by name
 
     @property
     def functions(self) -> list[str]:

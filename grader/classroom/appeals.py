@@ -26,9 +26,8 @@ class Override:
     question: str
     points: float
     reason: str
-    # What it was given for. A change in either of the first two is then noticed.
-    out_of: float | None = None
-    file: str | None = None  # its folder in private/files; empty for none, and None until graded
+    out_of: float | None = None  # what the question was worth when this was given
+    file: str | None = None  # the folder of the file then graded; empty if none, None until then
     lowers: bool = False  # whether it took away marks that the grader gave
 
 
@@ -37,7 +36,7 @@ def _plain(name: str) -> str:
 
 
 def find(name: str, entries: Sequence[Entry]) -> Entry:
-    """The one student with this id, or else whom the download or the gradebook calls so."""
+    """The one student with this id; or else this name or number in the download or gradebook."""
     wanted = _plain(name)
 
     def among(*names: str) -> bool:

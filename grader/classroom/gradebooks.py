@@ -16,14 +16,7 @@ from grader.errors import UsageError
 
 _CANVAS_NAMES = ("Student", "LastName", "FirstName")
 _CANVAS_ACCOUNTS = ("SIS User ID", "SIS Login ID")
-_CANVAS_PERSON = (
-    *_CANVAS_NAMES,
-    "ID",
-    *_CANVAS_ACCOUNTS,
-    "Integration ID",
-    "Root Account",
-    "Section",
-)
+_CANVAS_OTHERS = ("ID", "Integration ID", "Root Account", "Section")  # that say who a line is for
 _CANVAS_ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.DOTALL)
 
 
@@ -134,9 +127,9 @@ def filled(book: Gradebook, place: int, rows: Sequence[Row]) -> tuple[bytes, lis
     for row in rows:
         for person in row.entry.people:
             claimed[person.line].append(row)
-    doubts = (
-        [] if maximum else ["The gradebook gives no points possible, so the marks were not scaled."]
-    )
+    doubts = []
+    if not maximum:
+        doubts.append("The gradebook gives no points possible, so the marks were not scaled.")
     absent = "matches no submission."
     if book.platform == "canvas" and any(p.group for row in rows for p in row.entry.people):
         absent += " If they are in a group, Canvas will give them its mark."
@@ -152,7 +145,8 @@ def filled(book: Gradebook, place: int, rows: Sequence[Row]) -> tuple[bytes, lis
 
 def _canvas_upload(book: Gradebook, place: int, marks: dict[int, str]) -> Iterator[list[str]]:
     """Canvas imports every cell, a blank too, over whatever is newer. So send only new marks."""
-    kept = [n for n, title in enumerate(book.header) if title in _CANVAS_PERSON]
+    who = (*_CANVAS_NAMES, *_CANVAS_ACCOUNTS, *_CANVAS_OTHERS)
+    kept = [n for n, title in enumerate(book.header) if title in who]
     yield [book.header[n] for n in (*kept, place)]
     for number, line in enumerate(book.lines):
         if number in marks or line[0].strip() == "Points Possible":

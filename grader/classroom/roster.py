@@ -10,6 +10,8 @@ from dataclasses import replace
 from grader.classroom.claims import folded
 from grader.classroom.records import Entry, Person
 
+Key = tuple[str, str]  # a kind of name, and the name
+
 
 def as_canvas_writes(name: str) -> str:
     """A name as it stands in a Canvas download.
@@ -30,13 +32,18 @@ def as_moodle_writes(name: str) -> str:
     return re.sub(r"""[\x00-\x1f\x7f&<>"`|':\\/]""", "", spaced).strip()
 
 
-def is_group(entry: Entry, group: str) -> bool:
-    """Whether this is the work of the group that has this name in Moodle's worksheet."""
-    if entry.platform not in ("moodle", ""):
-        return bool(group) and _words(group) == _words(entry.student)
-    # The download has a group's name as HTML, and the worksheet may have it either way.
-    forms = (group, html.escape(group, quote=False))
-    return bool(group) and as_moodle_writes(entry.student) in map(as_moodle_writes, forms)
+def group_keys(group: str) -> set[Key]:
+    """How a group of Moodle's worksheet may be named: in Moodle's download, or in a folder."""
+    # The download has the name as HTML, and the worksheet may have it either way.
+    written = map(as_moodle_writes, (group, html.escape(group, quote=False)))
+    keys = {("folder", _words(group)), *(("moodle", name) for name in written)}
+    return {(kind, name) for kind, name in keys if name}
+
+
+def group_key(entry: Entry) -> Key:
+    if entry.platform in ("moodle", ""):
+        return "moodle", as_moodle_writes(entry.student)
+    return "folder", _words(entry.student)
 
 
 def bears_name(entry: Entry, name: str) -> bool:
@@ -50,23 +57,22 @@ class Roster:
 
     def __init__(self, people: Sequence[Person], platform: str, ids_suffice: bool = False) -> None:
         self._platform, self._ids_suffice = platform, ids_suffice
-        self._index: dict[tuple[str, str], list[Person]] = defaultdict(list)
-        self._groups: dict[str, list[Person]] = defaultdict(list)
+        self._index: dict[Key, list[Person]] = defaultdict(list)
         for person in people:
             logins = {folded(account) for account in person.accounts}
             logins |= {login.partition("@")[0] for login in logins}
             keys = {("id", person.platform_id), *(("account", login) for login in logins)}
-            for key in keys | {("name", _words(name)) for name in person.names}:
+            keys |= {("name", _words(name)) for name in person.names}
+            for key in keys | group_keys(person.group):
                 self._index[key].append(person)
-            self._groups[person.group].append(person)
 
     def find(self, entry: Entry) -> tuple[list[Person], str]:
         """Those who get this entry's mark, and any doubt about that."""
-        groups = [group for group in self._groups if is_group(entry, group)]
-        if len(groups) > 1:
+        members = self._all(*group_key(entry))
+        if len(groups := dict.fromkeys(person.group for person in members)) > 1:
             return [], f"Could be the group {' or '.join(groups)}, so no mark was entered."
-        if groups:
-            return self._groups[groups[0]], ""
+        if members:
+            return members, ""
         # Each platform numbers people in its own way, and Gradescope's number is the school's.
         by_id = entry.platform_id and not entry.email and entry.platform in (self._platform, "")
         if by_id:

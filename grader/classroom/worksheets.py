@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from grader.classroom.records import Entry, Person
-from grader.classroom.roster import bears_name, is_group
+from grader.classroom.roster import bears_name, group_key, group_keys
 
 PARTICIPANT = re.compile(r"(\D+)(\d+)")
 _ACCOUNTS = ("Email address", "ID number", "Username")
@@ -48,8 +48,8 @@ def _group_column(lines: list[list[str]], grade: int, entries: Sequence[Entry]) 
     names = {match[2]: line[1] for line in lines if (match := PARTICIPANT.fullmatch(line[0]))}
     own = sum(bears_name(entry, names.get(entry.platform_id, "")) for entry in entries)
     for column in range(max(2, grade - 2), grade):
-        groups = {line[column].strip() for line in lines}
-        if sum(any(is_group(entry, group) for group in groups) for entry in entries) > own:
+        keys = {key for line in lines for key in group_keys(line[column].strip())}
+        if sum(group_key(entry) in keys for entry in entries) > own:
             return column
     return None
 

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+import chex
 import jax
 import numpy as np
 from numpy.random import Generator
@@ -76,8 +77,14 @@ def sigmoid_prime(u: Any) -> jax.Array:
     return UNITS["sigmoid"].back(sigmoid(u), jax.device_put(1.0))
 
 
+def backward(params: Any, x: jax.Array, t: jax.Array) -> Any:
+    # As a stand-in it must not take a lone row, which a student's correct version need not.
+    chex.assert_rank([x, t], 2)
+    return mlp.backprop(params, x, t)
+
+
 def sgd_step(params: Any, x: jax.Array, t: jax.Array, lr: float) -> Layers:
-    return descend(jax.device_get(params), mlp.backprop(params, x, t), lr)
+    return descend(jax.device_get(params), backward(params, x, t), lr)
 
 
 def place(where: tuple[int, ...]) -> str:
@@ -131,7 +138,7 @@ ASSIGNMENT = Assignment(
             "backward",
             4,
             gradients,
-            mlp.backprop,
+            backward,
             mistakes=mistakes.BACKWARD,
             needs=["sigmoid_prime", "loss"],
             parts=GRADIENTS,

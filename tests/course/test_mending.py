@@ -87,6 +87,12 @@ def test_two_mistakes_that_cancel_cost_no_less_than_the_one_that_will_remain(run
     assert total(runner, "hw2", both) == total(runner, "hw2", mended) == 12
 
 
+def test_a_stand_in_does_not_accept_a_call_that_the_stub_rules_out(runner):
+    lone_rows = solution("hw2").replace("x[n : n + 1], t[n : n + 1]", "x[n], t[n]")
+    unwritten = written("hw2", {"sgd_step": "raise NotImplementedError"})
+    assert [total(runner, "hw2", lone_rows + end) for end in (unwritten, "")] == [13, 14]
+
+
 def test_a_stand_in_does_not_make_code_traceable(runner):
     right = solution("hw1") + written("hw1", {"jit_step": "return perceptron_step(w, x, t, lr)"})
     right += written(

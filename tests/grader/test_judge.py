@@ -86,6 +86,11 @@ def test_the_retry_with_numpy_must_pass_every_case(lost):
     assert list(lost(JAX + in_place.format("len(v)"))) == ["slope"]
 
 
+def test_partial_credit_is_the_better_of_jaxs_and_numpys(lost):
+    in_place = "def ends(v):\n    w = v * 0\n    for x in [w]: x += v\n    return w[0], 9"
+    assert lost(JAX + in_place)["ends"].score == 1
+
+
 @pytest.mark.parametrize("wrapper", ["jax.jit(f)(v)", "jax.lax.scan(lambda c, _: (f(c), 0), v, v)"])
 @pytest.mark.parametrize(
     ("line", "mistake"),

@@ -25,6 +25,8 @@ def test_an_experiment_that_reuses_a_functions_name_is_not_run(lost, experiment)
         "import functools\nslope = functools.partial(np.multiply, 2)",
         "def times(n):\n    def f(v): return n * v\n    return f\nslope = times(2)",
         "def kept(f): return f\nslope = kept(lambda v: 2 * v)",
+        "twice = np.vectorize(lambda x: 2 * x)\nslope = twice",
+        "TWO = np.pi\nTWO = 1\nTWO *= 2\ndef slope(v): return TWO * v",
         "if np:\n    def slope(v): return 2 * v",
         "def slope(v): return slope.factor * v\nslope.factor = 2",
     ],
