@@ -13,7 +13,7 @@ MISSING = "missing-package"
 REFUSED = "not-permitted"
 _REMEDIES = {
     UNREADABLE: "",
-    MISSING: "(To allow it, install it and run this again.)",
+    MISSING: "(If you trust that package, install it and run this again.)",
     REFUSED: "(The sandbox refuses this, though it may work at home.)",
 }
 

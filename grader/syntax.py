@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grader.magics import TOKEN, nesting
 
 MAX_BROKEN = 100
+LONGEST = 50_000  # characters searched for the end of a statement
 PYTHON = "Python {}.{}".format(*sys.version_info)
 _AT_MARGIN = re.compile(r"^(?![\s#)\]}]|(else|elif|except|finally)\b).", re.MULTILINE)
 # Lines that a later Python may be able to read.
@@ -49,14 +50,13 @@ def _statements(cell: str) -> Iterator[tuple[str, SyntaxError | None]]:
         yield cell, None
         return
     margins = [match.start() for match in _AT_MARGIN.finditer(cell)]
-    starts = {*margins[:1], *(b for a, b in pairwise(margins) if cell[a] != "@")}
+    starts = {*margins[:1], len(cell), *(b for a, b in pairwise(margins) if cell[a] != "@")}
     start = 0
     while start < len(cell):
         text = cell[start : _end(cell, start, starts)]
         if error := _error(text):
             # An open bracket or quote would swallow the rest, so go by the margin alone.
-            end = min((at for at in starts if at > start), default=len(cell))
-            text = _above_stray_def(text, error) or cell[start:end]
+            text = _above_stray_def(text, error) or cell[start : _next(start, starts)]
         start += len(text)
         yield text, _error(text)
 
@@ -69,15 +69,19 @@ def _error(code: str) -> SyntaxError | None:
     return None
 
 
+def _next(start: int, starts: set[int]) -> int:
+    return min(at for at in starts if at > start)
+
+
 def _end(source: str, start: int, starts: set[int]) -> int:
     """The next start of a statement that is in no string or bracket."""
     depth, joined = 0, False
-    for token in TOKEN.finditer(source, start):
+    for token in TOKEN.finditer(source, start, start + LONGEST):
         depth += nesting(token[0])
         if depth <= 0 and not joined and token.end() in starts:
             return token.end()
         joined = token[0] == "\\"
-    return len(source)
+    return _next(start, starts)
 
 
 def _above_stray_def(text: str, error: SyntaxError) -> str:

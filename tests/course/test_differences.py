@@ -70,6 +70,28 @@ def test_finite_differences_earn_nothing_and_are_told_why(runner, name, code):
         assert marks[name].score == 0 and "finite differences" in marks[name].message
 
 
+ONE_ROW_AT_A_TIME = """
+import jax, jax.numpy as jnp
+def backward(params, x, t):
+    def one(x, t):
+        hs, us, grads = [x], [], []
+        for w, b in params:
+            us.append(hs[-1] @ w + b)
+            hs.append(jax.nn.sigmoid(us[-1]))
+        blame = hs.pop() - t
+        for (w, _), h, u in zip(params[::-1], hs[::-1], us[::-1]):
+            delta = blame * jnp.exp(-u) / (1 + jnp.exp(-u)) ** 2
+            grads, blame = [(jnp.outer(h, delta), delta), *grads], w @ delta
+        return grads
+    return jax.tree.map(lambda g: g.sum(0), jax.vmap(one)(x, t))
+backward = jax.jit(backward)
+"""
+
+
+def test_a_compiled_derivation_in_float32_passes(runner):
+    assert not any(graded(runner, "backward", ONE_ROW_AT_A_TIME))
+
+
 @pytest.mark.parametrize("formula", DERIVED_SLOPES)
 def test_a_derived_slope_passes_however_it_rounds(runner, formula):
     assert not any(graded(runner, "sigmoid_prime", SLOPE.format(formula)))
