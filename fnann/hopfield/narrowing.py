@@ -10,15 +10,14 @@ from jax.custom_batching import custom_vmap
 
 from fnann import checks
 from fnann.hopfield.exact import for_each_row
-from fnann.hopfield.memories import Hebbian, Memory, Weights
+from fnann.hopfield.memories import Dense, Hebbian, Memory, Weights
 
 Result = TypeVar("Result")
 
 
-def is_narrow(memory: Memory, states: Array) -> bool:
-    """Whether the tuned kernels can take these as they are."""
-    narrow_memory = isinstance(memory, Weights) or memory.patterns.dtype == jnp.int8
-    return narrow_memory and states.dtype == jnp.int8
+def is_narrow(memory: Memory) -> bool:
+    """Whether the tuned kernels can take it as it is."""
+    return isinstance(memory, Weights) or memory.patterns.dtype == jnp.int8
 
 
 def on_signs_or_reals(
@@ -28,10 +27,11 @@ def on_signs_or_reals(
 
     Under `jit` nothing can be refused, so the values decide as the program runs.
     """
-    if is_narrow(memory, states):
+    wide = None if is_narrow(memory) else memory
+    if wide is None and states.dtype == jnp.int8:
         return run(memory, states)
-    narrow_memory, narrow_states, unchanged = _narrowed(memory, states)
-    ways = lambda: run(narrow_memory, narrow_states), lambda: run(memory, states.astype(float))
+    narrow, signs, unchanged = _narrowed(wide, states)
+    ways = lambda: run(narrow or memory, signs), lambda: run(memory, states.astype(float))
     if checks.is_traced(unchanged):
         return lax.cond(unchanged, *ways)
     return ways[0]() if unchanged else ways[1]()
@@ -43,11 +43,11 @@ def narrowed_if_signs(memory: Memory) -> Memory:
 
 
 @jax.jit
-def _narrowed(memory: Memory, states: Array) -> tuple[Memory, Array, Array]:
+def _narrowed(memory: Hebbian | Dense | None, states: Array) -> tuple[Memory | None, Array, Array]:
     """Both as int8, and whether they held only signs. Hebb's may end in rows of zeros."""
     memory, states = lax.stop_gradient((memory, states))
     unchanged = jnp.all(jnp.abs(states) == 1)
-    if not isinstance(memory, Weights):
+    if memory is not None:
         x = memory.patterns
         extremes = for_each_row(lambda row: jnp.stack([abs(row).min(), abs(row).max()]), x)
         in_use = jnp.arange(len(x)) < (memory.stored if isinstance(memory, Hebbian) else len(x))

@@ -180,7 +180,8 @@ def _begin(memory: Memory, units: _Units, update: str, schedule: Schedule) -> tu
 
 def _is_tuned_for(memory: Memory, states: Array) -> TypeGuard[Hebbian | Weights]:
     # One unit has no neighbours to tune for, and XLA aborts on a kernel with so little to do.
-    return not isinstance(memory, Dense) and is_narrow(memory, states) and memory.size > 1
+    signs = is_narrow(memory) and states.dtype == jnp.int8
+    return signs and not isinstance(memory, Dense) and memory.size > 1
 
 
 def _portable_kernel(memory: Memory, states: Array) -> Kernel:
