@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import jax
 import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike
@@ -18,8 +19,10 @@ def rows_at_once(size: int) -> int:
 
 def for_each_row(function: Callable[[Array], Array], patterns: Array) -> Array:
     """`vmap(function)(patterns)`, without ever making a copy of them all."""
-    rows, at_once = jnp.arange(len(patterns)), rows_at_once(patterns.shape[1])
-    return lax.map(lambda row: function(patterns[row]), rows, batch_size=at_once)
+    count, at_once = len(patterns), rows_at_once(patterns.shape[1])
+    if count <= at_once:
+        return jax.vmap(function)(patterns)
+    return lax.map(lambda row: function(patterns[row]), jnp.arange(count), batch_size=at_once)
 
 
 def is_real(*arrays: ArrayLike) -> bool:

@@ -6,7 +6,14 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from fnann.hopfield.exact import for_each_row, product
-from fnann.hopfield.inputs import as_memory, as_patterns, as_real_states, as_states, for_each_unit
+from fnann.hopfield.inputs import (
+    as_memory,
+    as_patterns,
+    as_real_states,
+    as_states,
+    for_each_unit,
+    widened,
+)
 from fnann.hopfield.memories import Hebbian, Memory
 
 
@@ -60,8 +67,7 @@ def crosstalk(patterns: ArrayLike) -> Array:
 
 @jax.jit
 def _crosstalk(patterns: Array) -> Array:
-    def of_one(x: Array) -> Array:
-        own_pull = Hebbian(x[None]).field(x)
-        return -x * (Hebbian(patterns).field(x) - own_pull).astype(float) / len(x)
-
-    return jax.vmap(of_one)(patterns)
+    x = widened(patterns)
+    signals = x**2 * (jnp.sum(x**2, axis=1, keepdims=True) - x**2)  # N - 1, for patterns of ±1
+    stabilities = x * jax.vmap(Hebbian(patterns).field)(patterns)
+    return (signals - stabilities).astype(float) / x.shape[1]

@@ -20,7 +20,8 @@ LIMIT = 0.1412
 @given(st.floats(0.11, 0.15), st.floats(0, 1), st.permutations(LOADS))
 def test_a_planted_critical_load_is_found_whatever_the_order_of_loads(value, slope, loads):
     halves = value + slope / np.sqrt(SIZES)
-    found = analysis.critical_load(sweep_of(SIZES, loads, falling(halves, loads, WIDTH)))
+    retrieved = falling(halves, loads, WIDTH, cues=10_000)
+    found = analysis.critical_load(sweep_of(SIZES, loads, retrieved))
     assert [half.load for half in found.half_loads] == pytest.approx(halves, abs=5e-5)
     assert found.value == pytest.approx(value, abs=1e-4)
     assert found.notes == ()

@@ -24,3 +24,8 @@ def test_crosstalk_is_the_lectures_sum():
         if mu != nu and j != i:
             expected[nu, i] -= x[nu, i] * x[mu, i] * x[mu, j] * x[nu, j] / 9
     np.testing.assert_allclose(hopfield.crosstalk(x), expected, atol=1e-6)
+
+
+def test_overlaps_taken_a_few_patterns_at_a_time_keep_their_order():
+    patterns, states = signs(0, 300, 4100), signs(1, 2, 4100).astype(int)
+    np.testing.assert_allclose(hopfield.overlap(patterns, states), states @ patterns.T / 4100, 1e-6)
