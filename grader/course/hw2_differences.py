@@ -26,8 +26,10 @@ ROUNDING = np.where(FLAT < 18, 3e-7, 1e-15)
 
 def _is_noisy(answers: Sequence[Any], right: Sequence[Any]) -> bool:
     """Over FLAT the slope only falls, but differences jump up and down by a last digit over 2h."""
+    if not agree(answers[-1], right[-1], 0.01):
+        return False
     rises = np.diff(np.asarray(answers[-1], float).ravel()[-len(FLAT) :])
-    return agree(answers[-1], right[-1], 0.01) and bool((rises > ROUNDING[1:]).any())
+    return bool((rises > ROUNDING[1:]).any())
 
 
 def out_of_scale(params: Layers, x: np.ndarray, t: np.ndarray) -> Case:
