@@ -9,7 +9,7 @@ RANDOM = np.random.default_rng(0)
 WHO = RANDOM.permutation(np.arange(240) // 6)
 A, B = RANDOM.normal(size=(2, 240)).round(3)
 WALKS = RANDOM.normal(size=(2, 240)).cumsum(axis=1).round(3)
-DAYS = np.datetime64("2020-01-01") + np.arange(240)
+DAYS = np.arange(18_000, 18_240).astype("datetime64[D]")
 SHUFFLE = RANDOM.permutation(240)
 
 
