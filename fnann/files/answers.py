@@ -16,7 +16,7 @@ def read_target(table: Table, index: int, task: str | None, exact: bool) -> Colu
     """The target's column, once it is known to suit the task."""
     column = read_column(table, index, "category" if exact else None, exact)
     if column.kind == "date" or (column.kind == "category" and task == "quantity"):
-        text = table.cells[np.argmax(~np.isnan(column.values)), index]
+        text = table.cells[column.first_filled, index]
         remedy = "Choose another target" + (", or --task classes." if column.labels else ".")
         raise table.fault(index, text, f"is not a number to predict. {remedy}")
     return column

@@ -28,6 +28,15 @@ class Column(NamedTuple):
     respelt: tuple[str, ...] = ()  # spellings that were taken for one of the labels
     order: str | None = None  # of dates in figures: "dmy" or "mdy"
 
+    @property
+    def first_filled(self) -> int:
+        """The row of the first cell that is not empty."""
+        return int(np.argmax(~np.isnan(self.values)))
+
+    def label_counts(self) -> np.ndarray:
+        """How many cells hold each of the labels."""
+        return np.bincount(self.values[~np.isnan(self.values)].astype(int))
+
     def without(self, values: Sequence[float]) -> "Column":
         """The column with these values' cells empty."""
         return self._replace(values=np.where(np.isin(self.values, values), np.nan, self.values))

@@ -138,14 +138,13 @@ def load_dataset(
 def _odd_answers(column: Column) -> list[float]:
     if column.kind == "number":
         return odd_numbers(column.values)
-    counts = np.bincount(column.values[~np.isnan(column.values)].astype(int))
-    return list(mistyped_labels(column.labels, counts))
+    return list(mistyped_labels(column.labels, column.label_counts()))
 
 
 def _read_key(table: Table, index: int, role: str) -> Column:
     column = read_column(table, index, "category" if role == "group" else None)
     if role == "time" and column.kind == "category":
-        text = table.cells[np.argmax(~np.isnan(column.values)), index]
+        text = table.cells[column.first_filled, index]
         raise table.fault(index, text, "is not a date or a number, so it cannot order the rows.")
     return column
 

@@ -79,8 +79,7 @@ def plan_feature(
 ) -> Feature:
     name = table.names[index]
     if column.kind == "category":
-        counts = np.bincount(column.values[~np.isnan(column.values)].astype(int))
-        common = np.sort(np.argsort(-counts, kind="stable")[:MAX_CATEGORIES])
+        common = np.sort(np.argsort(-column.label_counts(), kind="stable")[:MAX_CATEGORIES])
         labels = [column.labels[index] for index in common]
         return Feature(name=name, kind="category", labels=labels, exact=exact)
     # float32 keeps seven digits: too few for the seconds in a timestamp. Scaling undoes the shift.
@@ -88,7 +87,7 @@ def plan_feature(
     if column.kind == "date":
         return Feature(name=name, kind="date", offset=low, range=[low, high], order=column.order)
     offset = low if abs(low) > 100 * (high - low) else 0.0
-    percent = table.cells[np.argmax(~np.isnan(column.values)), index].endswith("%")
+    percent = table.cells[column.first_filled, index].endswith("%")
     return Feature(
         name=name, kind="number", offset=offset, range=[low, high], odd=odd, percent=percent
     )
