@@ -61,7 +61,7 @@ def grade_class(request: Request, progress: Progress = lambda *_: None) -> Outco
             download = intake.collect(request.source, assignment.name, incoming, users)
             earlier = {student.entry.id: student.entry for student in results.students()}
             present = {entry.id: entry for entry in download.entries}
-            everyone = identified(results, run, list((earlier | present).values()))
+            everyone = identified(book, list((earlier | present).values()))
             handed_in = [entry for entry in everyone if entry.id in present]
             lateness.check(everyone, request.late_penalty, run.due)
             run, withdrawn = _with_overrides(run, request.overrides, everyone, assignment)

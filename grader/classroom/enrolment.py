@@ -42,9 +42,8 @@ def gradebook(results: Results, run: Run) -> tuple[Gradebook, int] | None:
     return book, gradebooks.mark_column(book, run.assignment, run.column)
 
 
-def identified(results: Results, run: Run, entries: Sequence[Entry]) -> list[Entry]:
+def identified(book: tuple[Gradebook, int] | None, entries: Sequence[Entry]) -> list[Entry]:
     """The entries as the gradebook knows them, and after them its students who have none."""
-    book = gradebook(results, run)
     return gradebooks.identified(*book, entries) if book else list(entries)
 
 

@@ -41,7 +41,8 @@ def publish(
     waiting, stored = defaultdict(list), []
     for override in run.overrides:
         waiting[override.student].append(override)
-    for entry in enrolment.identified(results, run, [student.entry for student in students]):
+    book = enrolment.gradebook(results, run)
+    for entry in enrolment.identified(book, [student.entry for student in students]):
         if entry.id not in gradings and entry.id not in waiting:
             continue  # Only in the gradebook.
         entry = lateness.judged(entry, run.due)
@@ -61,7 +62,7 @@ def publish(
         done.doubts.append(f"{id}: Has an override, but is no longer in the class under this id.")
 
     _replace_grades(out, _table(done, [question.name for question in assignment.questions]))
-    if book := enrolment.gradebook(results, run):
+    if book:
         upload, unmatched = gradebooks.filled(*book, done.rows)
         done.doubts.extend(unmatched)
         _update(out / "upload.csv", upload)

@@ -31,7 +31,8 @@ def run(options: argparse.Namespace) -> int:
 
     saved, results = load(options.folder)
     students = {student.entry.id: student for student in results.students()}
-    everyone = enrolment.identified(results, saved, [s.entry for s in students.values()])
+    book = enrolment.gradebook(results, saved)
+    everyone = enrolment.identified(book, [s.entry for s in students.values()])
     entry = appeals.find(options.student, everyone)
     if entry.file is None:
         raise UsageError(f"{entry.name} has no file to replay. {entry.problem}")
